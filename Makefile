@@ -4,6 +4,9 @@ DATA ?= ../shared/data
 PY := .venv/bin/python
 READY := .venv/.ready
 PROTOC := .venv-protoc/bin/python
+# Programs that the full tests need, from conda-forge, each group in its own folder of .tools.
+TOOLS := postgres
+postgres_PACKAGES := postgresql pgvector
 
 .PHONY: demo refunds test test-full lint format stubs bench bench-round bench-memory bench-drills clean
 
@@ -17,7 +20,7 @@ test: $(READY)
 	$(PY) -m pytest -m "not full"
 
 # What `make test` leaves out, as it installs whole environments or other programs.
-test-full: $(READY)
+test-full: $(READY) $(TOOLS:%=.tools/%/.ready)
 	$(PY) -m pytest -m full
 
 lint: $(READY) .venv-protoc/.ready
@@ -48,7 +51,7 @@ bench-drills: $(READY)
 	$(PY) -m benchmarks.drills
 
 clean:
-	rm -rf .venv .venv-* dist .mypy_cache .ruff_cache .pytest_cache .import_linter_cache .hypothesis
+	rm -rf .venv .venv-* .tools dist .mypy_cache .ruff_cache .pytest_cache .import_linter_cache .hypothesis
 
 $(READY): pyproject.toml scripts/install-torch
 	test -x $(PY) || $(PYTHON) -m venv .venv
@@ -60,6 +63,11 @@ $(READY): pyproject.toml scripts/install-torch
 .venv-protoc/.ready:
 	$(PYTHON) -m venv .venv-protoc
 	$(PROTOC) -m pip install --quiet grpcio-tools==1.70.0
+	touch $@
+
+.tools/%/.ready:
+	@command -v micromamba >/dev/null || { echo "Install micromamba, which fetches $($*_PACKAGES)." >&2; exit 1; }
+	micromamba create --quiet --yes --prefix "$(CURDIR)/.tools/$*" --channel conda-forge $($*_PACKAGES)
 	touch $@
 
 include benchmarks/judge.mk
