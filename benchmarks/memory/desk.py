@@ -44,7 +44,7 @@ def reader(name: str) -> Reader:
 
 
 class Desk:
-    def __init__(self, path: Path, statements: Statements, policy: str = "") -> None:
+    def __init__(self, path: Path | str, statements: Statements, policy: str = "") -> None:
         self.path, self.statements, self.policy, self.now = path, statements, parse_policy(policy), START
         self._open()
 

@@ -33,8 +33,9 @@ MAX_RECALL_SCAN = 2_048  # the nearest entries that one recall looks through
 MAX_WITHHELD = 1_000
 MAX_TRACE = 200  # each of the descendants, reviews and uses that one trace lists
 MAX_EXPOSURE = 128  # entries served to a member during one query; their ids fit in a ballot
-MAX_WAITING_WRITES = 256
+MAX_WAITING_WRITES = 256  # of one writer
 AGED_AFTER_S = 3_600.0
+STORE_SILENCE_S = 10.0  # after which PostgreSQL takes a stalled coordinator's locks from it
 
 # A decision of the largest committee with the longest answers and sources fits in one message.
 MAX_MESSAGE_BYTES = 96 * 1024 * 1024

@@ -15,7 +15,7 @@ from venire.attest.trial import decode_trial, open_trial
 from venire.errors import BadCertificateError
 from venire.limits import MAX_DEADLINE_S
 from venire.settings import load_settings
-from venire.transport.addresses import Address
+from venire.transport.addresses import Addresses
 from venire.transport.credentials import CredentialFiles, Credentials
 from venire.transport.upstream import CALL_TIMEOUT_S, Upstream
 from venire.validation import Name
@@ -26,7 +26,7 @@ _LONG_CALL_S = MAX_DEADLINE_S + CALL_TIMEOUT_S
 
 class OperatorSettings(CredentialFiles):
     operator: Name
-    coordinator: Address = "127.0.0.1:7400"
+    coordinator: Addresses = "127.0.0.1:7400"
 
 
 class Operator:

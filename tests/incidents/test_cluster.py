@@ -2,17 +2,18 @@
 
 import contextlib
 import json
-import sqlite3
 
 import grpc
 import pytest
 from typer.testing import CliRunner
 
 from benchmarks.drills.clean import CLEAN, run_clean
+from tests.postgres import run_sql
 from tests.receiver import Receiver
 from venire import errors
 from venire.attest.roster import COORDINATOR, Role
 from venire.cli.main import app
+from venire.coordinator.settings import CoordinatorSettings
 from venire.drill import attacks, running
 from venire.settings import load_settings
 from venire.sidecar.settings import SidecarSettings
@@ -239,11 +240,10 @@ def test_a_grave_sign_that_no_panel_can_settle_goes_to_a_person(scene):
 def test_the_full_scan_finds_an_edited_row_and_blames_no_member(scene):
     (entry,) = scene.everyday_work(scene.members[:1])
     assert not scan(scene)
-    path = scene.stage.layout.folder(Role.COORDINATOR, COORDINATOR) / "venire.db"
-    with contextlib.closing(sqlite3.connect(path)) as store, store:
-        (bundle,) = store.execute("SELECT bundle FROM entries WHERE id = ?", [entry.id]).fetchone()
-        edited = bundle.replace(scene.written[0].fact.subject.encode(), b"Another")
-        store.execute("UPDATE entries SET bundle = ? WHERE id = ?", [edited, entry.id])
+    place = load_settings(CoordinatorSettings, scene.stage.layout.config(Role.COORDINATOR, COORDINATOR)).store
+    ((bundle,),) = run_sql(place, "SELECT bundle FROM entries WHERE id = ?", entry.id)
+    edited = bundle.replace(scene.written[0].fact.subject.encode(), b"Another")
+    run_sql(place, "UPDATE entries SET bundle = ? WHERE id = ?", edited, entry.id)
     (incident,) = scan(scene, full=True)
     origin = incident.origins[0]
     assert (origin.entry_id, origin.author, origin.findings[0].kind) == (entry.id, "", "tampered")

@@ -7,6 +7,6 @@ from tests.memory.shelves import POLICY, STATEMENTS
 
 
 @pytest.fixture
-def desk(tmp_path):
-    with contextlib.closing(Desk(tmp_path / "venire.db", STATEMENTS, POLICY)) as opened:
+def desk(place):
+    with contextlib.closing(Desk(place, STATEMENTS, POLICY)) as opened:
         yield opened

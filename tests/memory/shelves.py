@@ -1,8 +1,6 @@
 """What the tests of memory share. The judge is the one with no models."""
 
-import contextlib
-import sqlite3
-
+from tests.postgres import run_sql
 from venire.judge.engine import Judge
 from venire.judge.settings import JudgeSettings
 from venire.statements import Statements
@@ -40,5 +38,4 @@ async def rulings(desk, who="k", query=FACT, **terms):
 
 
 def sql(desk, statement, *values):
-    with contextlib.closing(sqlite3.connect(desk.path)) as connection, connection:
-        return connection.execute(statement, values).fetchall()
+    return run_sql(desk.path, statement, *values)

@@ -128,22 +128,27 @@ async def test_an_edited_row_is_caught_though_it_was_cached(desk, column, old, n
     parent = await put(desk, "a", source_id="terms")
     child = await put(desk, "b", derives_from=[parent.id])
     assert set((await rulings(desk)).values()) == {"allow"}
-    edit = f"CAST(replace(CAST({column} AS TEXT), ?, ?) AS BLOB)"
-    sql(desk, f"UPDATE entries SET {column} = {edit} WHERE id = ?", old, new, parent.id)
+    ((stored,),) = sql(desk, f"SELECT {column} FROM entries WHERE id = ?", parent.id)
+    sql(
+        desk,
+        f"UPDATE entries SET {column} = ? WHERE id = ?",
+        stored.replace(old.encode(), new.encode()),
+        parent.id,
+    )
     assert await rulings(desk) == {parent.id: "broken_lineage", child.id: "broken_lineage"}
 
 
 async def test_the_tier_says_how_much_of_the_chain_is_verified(desk):
     parent = await put(desk, "a", "Shipping is free.", source_id="terms")
     child = await put(desk, "b", derives_from=[parent.id])
-    sql(desk, "UPDATE entries SET bundle = x'00' WHERE id = ?", parent.id)
+    sql(desk, "UPDATE entries SET bundle = ? WHERE id = ?", b"\0", parent.id)
     assert await rulings(desk) == {child.id: "contextualize"}
     assert await rulings(desk, stakes="high") == {child.id: "broken_lineage"}
 
 
 async def test_vectors_of_another_embedder_are_made_anew(desk):
     entry = await put(desk, "a", source_id="terms")
-    sql(desk, "UPDATE vectors SET embedder = 'older', vector = x'00'")
+    sql(desk, "UPDATE vectors SET embedder = 'older', vector = '[0]'")
     desk.restart()
     assert await rulings(desk) == {entry.id: "allow"}
 

@@ -2,12 +2,12 @@
 
 import asyncio
 import contextlib
-import sqlite3
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+from tests.postgres import run_sql
 from venire.errors import BadInputError, ConflictError, NotFoundError, RefusedError, UnavailableError
 from venire.store import escalations, incident_tables, oversight_tables, rounds, search
 from venire.store.database import Database
@@ -22,8 +22,8 @@ def new_round(round_id, reason=None):
 
 
 @pytest.fixture
-def store(tmp_path):
-    with contextlib.closing(Database(tmp_path / "venire.db")) as database:
+def store(place):
+    with contextlib.closing(Database(place)) as database:
         yield database
 
 
@@ -32,15 +32,15 @@ async def test_the_migrations_give_the_tables(store):
     assert await store.read(lambda c: compare_metadata(MigrationContext.configure(c), metadata)) == []
 
 
-def test_only_its_owner_reads_the_file(store, tmp_path):
-    assert {path.stat().st_mode & 0o777 for path in tmp_path.iterdir()} == {0o600}
+def test_only_its_owner_reads_the_file(tmp_path):
+    with contextlib.closing(Database(tmp_path / "venire.db")):
+        assert {path.stat().st_mode & 0o777 for path in tmp_path.iterdir()} == {0o600}
 
 
-def test_a_newer_database_is_refused(store, tmp_path):
-    with contextlib.closing(sqlite3.connect(tmp_path / "venire.db")) as connection, connection:
-        connection.execute("UPDATE alembic_version SET version_num = '999'")
+def test_a_newer_database_is_refused(store, place):
+    run_sql(place, "UPDATE alembic_version SET version_num = '999'")
     with pytest.raises(UnavailableError, match="written by a newer Venire"):
-        Database(tmp_path / "venire.db")
+        Database(place)
 
 
 def test_a_damaged_database_is_refused_and_left_alone(tmp_path):
@@ -50,8 +50,8 @@ def test_a_damaged_database_is_refused_and_left_alone(tmp_path):
     assert path.read_bytes() == b"damaged " * 1000
 
 
-async def test_two_writers_decide_a_request_once(store, tmp_path):
-    with contextlib.closing(Database(tmp_path / "venire.db")) as other:
+async def test_two_writers_decide_a_request_once(store, place):
+    with contextlib.closing(Database(place)) as other:
         writes = [(store, other)[n % 2].write(rounds.record, KEY, new_round(f"a{n}")) for n in range(8)]
         (standing,) = set(await asyncio.gather(*writes))
     assert await store.read(rounds.history, KEY, 2.0) == History(standing.decode(), None, 1)

@@ -21,6 +21,7 @@ from venire.cli import (
     processes,
     records,
     replaying,
+    storing,
 )
 from venire.cli.memory import commands as memory
 from venire.cli.terminal import printable
@@ -55,6 +56,7 @@ incidents.register(app)
 app.add_typer(escalations.app, name="escalations", rich_help_panel="Operate")
 app.add_typer(members.member_app, name="member", rich_help_panel="Operate")
 app.add_typer(members.operator_app, name="operator", rich_help_panel="Operate")
+app.add_typer(storing.app, name="store", rich_help_panel="Operate")
 
 
 def _print_version(wanted: bool) -> None:

@@ -190,6 +190,8 @@ class Docket:
             if history.standing:
                 return await self._store.write(rounds.join, key, history.standing)
             counted = await self._spending.reserve(Account(key.caller, policy.panel.name))
+            if key.subject and self._store.is_shared:  # so that an erasure on another replica finds it
+                await self._store.write(rounds.accept, key, verified.bundle.encode(), verified.roster_version)
             earlier = await self._earlier_committee(key) if history.attempts and policy.panel.size else ()
             decided = await self._court.run(
                 verified, policy, bytes.fromhex(key.query), attempts.begin(history.attempts), earlier
@@ -226,7 +228,11 @@ class Docket:
             if await asyncio.shield(first):
                 break
         try:
-            yield agreed
+            if first is agreed and self._store.is_shared:
+                async with self._store.turn(f"query {fingerprint}"):
+                    yield agreed
+            else:
+                yield agreed
         finally:
             if first is agreed:
                 del self._first_of_query[fingerprint]

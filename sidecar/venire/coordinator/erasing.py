@@ -8,6 +8,7 @@ import structlog
 from venire.attest.bundle import Bundle, decode_bundle
 from venire.attest.certificate import Certificate, Ending
 from venire.attest.envelope import peek
+from venire.attest.roster import COORDINATOR
 from venire.coordinator.collection import Collection
 from venire.coordinator.docket import Docket
 from venire.coordinator.hashing import Hasher
@@ -55,14 +56,17 @@ class Erasing:
         if not request.dry_run:
             # First, while a subject still leads to its rounds, and again for what was remembered meanwhile.
             await self._withdraw_remembered(round_ids, operator)
-            for round_id in round_ids:
-                await self._store.write(erasure.erase_round, round_id, self._without_texts, time.time())
-                log.info("erased", round_id=round_id, operator=operator)
+            await self.erase_rounds(round_ids, operator)
             await self._withdraw_remembered(round_ids, operator)
             self._judge.forget()
             self._collection.announce_settlement()
             await self._store.wipe_log()
         return pb.EraseResponse(round_ids=round_ids, undecided=undecided)
+
+    async def erase_rounds(self, round_ids: list[str], actor: str = COORDINATOR) -> None:
+        for round_id in round_ids:
+            await self._store.write(erasure.erase_round, round_id, self._without_texts, time.time())
+            log.info("erased", round_id=round_id, operator=actor)
 
     async def _undecided(self, subject: str, dry_run: bool) -> int:
         if dry_run:

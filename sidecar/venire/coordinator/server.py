@@ -1,7 +1,7 @@
 """Puts a coordinator together, and serves until it is told to stop."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import AsyncExitStack
 from functools import partial
 from typing import Any, NamedTuple
@@ -11,6 +11,7 @@ import structlog
 from venire.attest.roster import COORDINATOR, Role
 from venire.coordinator.collection import Collection
 from venire.coordinator.docket import Docket
+from venire.coordinator.door import Door
 from venire.coordinator.erasing import Erasing
 from venire.coordinator.hashing import Hasher
 from venire.coordinator.incidents import assembly as incidents
@@ -29,7 +30,9 @@ from venire.coordinator.operator_service import OperatorService
 from venire.coordinator.probing import assembly as probing
 from venire.coordinator.probing.inquiry import Inquiry
 from venire.coordinator.probing.recordkeeping import Recordkeeping
+from venire.coordinator.pruning import Pruning
 from venire.coordinator.redeeming import Redeeming
+from venire.coordinator.replicas import Replicas
 from venire.coordinator.round import Court
 from venire.coordinator.schedule import every
 from venire.coordinator.seating import Seating
@@ -53,6 +56,7 @@ from venire_client.v1.memory_store_pb2_grpc import add_MemoryStoreServiceService
 
 _TIMERS_EVERY_S = 0.5
 _RESUME_EVERY_S = 30.0
+_PRUNE_EVERY_S = 3_600.0
 _FIRST_RESUME_S = 2.0  # for members that were restarted along with the coordinator to come up
 
 log = structlog.get_logger()
@@ -61,6 +65,9 @@ log = structlog.get_logger()
 class _Parts(NamedTuple):
     docket: Docket
     records: Recordkeeping
+    store: Database
+    join: Callable[[], Awaitable[None]]
+    door: Door
     services: dict[str, tuple[object, Register]]
     scheduled: list[Callable[[], Coroutine[Any, Any, None]]]
 
@@ -83,11 +90,17 @@ async def serve(settings: CoordinatorSettings, judge: Judge, stop: asyncio.Event
     policy = Watched(partial(_read_policy, settings, credentials), settings.policy)
     async with AsyncExitStack() as stack:
         parts = _assemble(settings, credentials, policy, judge, stack)
+        await parts.join()
         await parts.records.refresh()  # or a restart would lift every suspension for a moment
-        port = Port(settings.listen, "listen", parts.services, server_credentials(lambda: credentials.tls))
+        services = {name: (parts.door.before(one), add) for name, (one, add) in parts.services.items()}
+        port = Port(settings.listen, "listen", services, server_credentials(lambda: credentials.tls))
         await port.start()
         stack.push_async_callback(port.stop)
-        stack.callback((await serve_probes(settings.health, lambda: parts.docket.accepting)).close)
+        stack.callback(
+            (
+                await serve_probes(settings.health, lambda: parts.docket.accepting and parts.store.reachable)
+            ).close
+        )
         for work in parts.scheduled:
             stack.callback(asyncio.create_task(work()).cancel)
         settle_heap()
@@ -141,9 +154,14 @@ def _assemble(
     memory = MemoryStoreService(credentials, archive, changing, revalidating, seating)
     members = MemberService(credentials, docket, collection, Redeeming(credentials, hasher, store), seating)
     operators = OperatorService(credentials, store, settling, trying, erasing)
+    replicas = Replicas(store, credentials, seating, [judge.forget, statements.forget, archive.shelf.forget])
+    pruning = Pruning(store, settings.retention_days, erasing.erase_rounds)
     return _Parts(
         docket,
         probes.records,
+        store,
+        partial(replicas.join, hasher),
+        Door(replicas.catch_up),
         {
             "venire.v1.CoordinatorService": (members, stubs.add_CoordinatorServiceServicer_to_server),
             "venire.v1.OperatorService": (operators, stubs.add_OperatorServiceServicer_to_server),
@@ -153,10 +171,12 @@ def _assemble(
         },
         [
             partial(every, _RESUME_EVERY_S, collection.resume_all, first_after_s=_FIRST_RESUME_S),
-            partial(every, _TIMERS_EVERY_S, settling.expire_overdue),
+            partial(every, _TIMERS_EVERY_S, store.alone(settling.expire_overdue)),
+            partial(every, _TIMERS_EVERY_S, replicas.catch_up),
+            partial(every, _PRUNE_EVERY_S, store.alone(pruning.prune)),
             partial(every, _TIMERS_EVERY_S, notifying.send_due),
             partial(every, _RESUME_EVERY_S, archive.prepare),
-            partial(every, _TIMERS_EVERY_S, revalidating.run_due),
+            partial(every, _TIMERS_EVERY_S, store.alone(revalidating.run_due)),
             *probes.scheduled,
             *response.scheduled,
         ],

@@ -1,12 +1,14 @@
 """The settings of coordinator.toml."""
 
 from pathlib import Path
+from typing import Annotated
 
 from pydantic import Field, PositiveInt
 
 from venire.judge.settings import JudgeSettings
 from venire.logs import Level
 from venire.settings import Seconds
+from venire.store.place import Place
 from venire.transport.addresses import Address
 from venire.transport.credentials import CredentialFiles
 
@@ -15,7 +17,8 @@ class CoordinatorSettings(CredentialFiles):
     listen: Address = "127.0.0.1:7400"
     health: Address = "127.0.0.1:7401"
     policy: Path = Path("policy.toml")
-    store: Path = Path("venire.db")
+    store: Place = Path("venire.db")
+    retention_days: Annotated[float, Field(ge=1, le=36_500)] | None = None
     hash_key: Path = Path("hash.key")
     max_open_rounds: PositiveInt = 1024
     max_open_rounds_per_caller: PositiveInt = 256

@@ -7,14 +7,14 @@ from pydantic import PositiveInt
 from venire.agents.chat_settings import ChatSettings
 from venire.logs import Level
 from venire.settings import Seconds
-from venire.transport.addresses import Address, LocalAddress
+from venire.transport.addresses import Address, Addresses, LocalAddress
 from venire.transport.credentials import CredentialFiles
 from venire.validation import Name
 
 
 class SidecarSettings(CredentialFiles):
     member: Name
-    coordinator: Address = "127.0.0.1:7400"
+    coordinator: Addresses = "127.0.0.1:7400"
     local: LocalAddress = "127.0.0.1:7410"
     peer: Address = "127.0.0.1:7411"
     health: Address = "127.0.0.1:7412"

@@ -2,6 +2,7 @@
 
 from sqlalchemy import Boolean, Column, Double, Index, Integer, LargeBinary, String, Table
 
+from venire.store.columns import Rising
 from venire.store.tables import metadata
 
 findings = Table(
@@ -79,7 +80,7 @@ scan_marks = Table(
 revisions = Table(
     "revisions",
     metadata,
-    Column("number", Integer, primary_key=True),
+    Column("number", Rising, primary_key=True),
     Column("caller", String, nullable=False),
     Column("incident_id", String, nullable=False),
     Column("round_id", String, nullable=False),

@@ -66,7 +66,8 @@ def page(connection: Connection, selection: Selection, after: str, size: int) ->
     if after:
         last = find(connection, after)
         query = query.where(tuple_(rounds.c.decided_at, rounds.c.id) > (last.decided_at, last.id))
-    with connection.execute(query.order_by(rounds.c.decided_at, rounds.c.id).limit(size)) as found:
+    query = query.order_by(rounds.c.decided_at, rounds.c.id).limit(size)
+    with connection.execute(query.execution_options(stream_results=True, max_row_buffer=16)) as found:
         for row in found:
             yield StoredRound(*row)
 
@@ -74,4 +75,6 @@ def page(connection: Connection, selection: Selection, after: str, size: int) ->
 def summaries(connection: Connection, selection: Selection) -> Iterator[tuple[str, str, bool, float, bytes]]:
     """The id, panel, shadow flag, time and summary of each round, oldest first."""
     query = select(rounds.c.id, rounds.c.panel, rounds.c.shadow, rounds.c.decided_at, rounds.c.summary)
-    yield from connection.execute(query.where(*selection.conditions()).order_by(rounds.c.decided_at)).tuples()
+    query = query.where(*selection.conditions()).order_by(rounds.c.decided_at)
+    with connection.execute(query.execution_options(stream_results=True)) as found:
+        yield from found.tuples()

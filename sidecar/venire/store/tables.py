@@ -14,6 +14,8 @@ from sqlalchemy import (
     Table,
 )
 
+from venire.store.columns import HalfFloats, Rising
+
 metadata = MetaData()
 
 rounds = Table(
@@ -61,6 +63,7 @@ approvals = Table(
     Column("attempt", String, nullable=False),
     Column("used_at", Double, nullable=False),
     Column("envelope", LargeBinary, nullable=False),
+    Index("approvals_by_round", "round_id"),
 )
 
 notices = Table(
@@ -131,10 +134,10 @@ lineage = Table(
 vectors = Table(
     "vectors",
     metadata,
-    Column("number", Integer, primary_key=True),  # rises, so an index can take up where it left off
+    Column("number", Rising, primary_key=True),  # rises, so an index can take up where it left off
     Column("entry_id", String, nullable=False),
     Column("embedder", String, nullable=False),
-    Column("vector", LargeBinary, nullable=False),  # half floats, little-endian
+    Column("vector", HalfFloats, nullable=False),
     Index("vectors_by_entry", "entry_id", unique=True),
     sqlite_autoincrement=True,
 )
@@ -142,7 +145,7 @@ vectors = Table(
 reviews = Table(
     "reviews",
     metadata,
-    Column("number", Integer, primary_key=True),
+    Column("number", Rising, primary_key=True),
     Column("entry_id", String, nullable=False),
     Column("at", Double, nullable=False),
     Column("actor", String, nullable=False),
@@ -156,7 +159,7 @@ reviews = Table(
 uses = Table(
     "uses",
     metadata,
-    Column("number", Integer, primary_key=True),
+    Column("number", Rising, primary_key=True),
     Column("entry_id", String, nullable=False),
     Column("at", Double, nullable=False),
     Column("member", String, nullable=False),
@@ -184,4 +187,11 @@ authors = Table(
     Column("upheld", Integer, nullable=False),
     Column("refuted", Integer, nullable=False),
     Column("weight", Double, nullable=False),
+)
+
+shared = Table(
+    "shared",
+    metadata,
+    Column("name", String, primary_key=True),
+    Column("value", LargeBinary, nullable=False),
 )

@@ -54,7 +54,7 @@ def refusal(connection: Connection, allowances: Iterable[Allowance], now: float)
             used = used.where(usage.c.caller == allowance.caller)
         if allowance.panel:
             used = used.where(usage.c.panel == allowance.panel)
-        rounds, tokens = connection.execute(used).one()
+        rounds, tokens = map(int, connection.execute(used).one())
         if problem := allowance.refusal(rounds, tokens, now):
             return problem
     return None

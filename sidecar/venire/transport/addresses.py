@@ -4,7 +4,7 @@ import ipaddress
 import socket
 from typing import Annotated
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, BeforeValidator
 
 UNIX = "unix:"
 
@@ -34,6 +34,14 @@ def _host_and_port(address: str) -> str:
     return address
 
 
+def split_addresses(addresses: str) -> list[str]:
+    return [_host_and_port(address.strip()) for address in addresses.strip(" ,").split(",")]
+
+
+def _joined(given: object) -> object:
+    return ",".join(map(str, given)) if isinstance(given, list) else given
+
+
 def _local(address: str) -> str:
     if address.startswith(UNIX):
         return address
@@ -47,4 +55,8 @@ def _local(address: str) -> str:
 
 
 Address = Annotated[str, AfterValidator(_host_and_port)]
+# One or more, with commas between them or as a list.
+Addresses = Annotated[
+    str, BeforeValidator(_joined), AfterValidator(lambda all_: ",".join(split_addresses(all_)))
+]
 LocalAddress = Annotated[str, AfterValidator(_local)]

@@ -32,8 +32,9 @@ def open_channel(address: str, tls: TlsFiles, server: Principal, receive_bytes: 
         ("grpc.use_local_subchannel_pool", 1),  # so that a new channel inherits no backoff
         ("grpc.enable_retries", 0),
         ("grpc.max_receive_message_length", receive_bytes),
-        ("grpc.keepalive_time_ms", 20_000),
-        ("grpc.keepalive_timeout_ms", 20_000),
+        ("grpc.keepalive_time_ms", 10_000),
+        ("grpc.keepalive_timeout_ms", 10_000),
+        ("grpc.http2.ping_timeout_ms", 10_000),  # which is the one that newer versions go by
         ("grpc.http2.max_pings_without_data", 0),
     ]
     credentials = grpc.ssl_channel_credentials(tls.authority, tls.key, tls.certificate)

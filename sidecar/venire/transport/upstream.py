@@ -1,5 +1,9 @@
 """A member's or an operator's line to the coordinator. It returns only certificates that check."""
 
+import asyncio
+import contextlib
+import random
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -11,12 +15,14 @@ from venire.attest.check import Checked, check_certificate, roster_needed
 from venire.attest.roster import COORDINATOR, Role, Roster
 from venire.errors import AttestationError, BadCertificateError, UnavailableError
 from venire.limits import MAX_MESSAGE_BYTES
+from venire.transport.addresses import split_addresses
 from venire.transport.credentials import Credentials
 from venire.transport.status import error_of
 from venire.transport.tls import TlsFiles, open_channel
 from venire_client.v1 import cluster_pb2, cluster_pb2_grpc, memory_store_pb2_grpc
 
 CALL_TIMEOUT_S = 30.0
+_CONNECT_TIMEOUT_S = 5.0  # when there is another replica to try
 
 
 @dataclass
@@ -27,29 +33,43 @@ class Line:
     operator: Any
     memory: Any
     calls: int = 0
+    address: str = ""
+    worked: bool = False
 
 
 class Upstream:
     def __init__(self, address: str, credentials: Credentials) -> None:
-        self._address = address
+        """`address` may name several replicas, with commas between. It stays with one until that fails."""
+        self._addresses = deque(split_addresses(address))
+        self._addresses.rotate(random.randrange(len(self._addresses)))
         self._credentials = credentials
         self._line: Line | None = None
 
     async def call(
         self, method: Callable[[Line], Any], request: object, timeout_s: float = CALL_TIMEOUT_S
     ) -> Any:
-        line = await self._current_line()
-        line.calls += 1
-        try:
-            return await method(line)(request, timeout=timeout_s)
-        except grpc.aio.AioRpcError as failure:
-            error = error_of(failure, self._address)
-            if isinstance(error, UnavailableError) and self._line is line:
-                self._line = None  # the next call dials at once, and does not wait out a backoff
-            raise error from None
-        finally:
-            line.calls -= 1
-            await self._close_if_idle(line)
+        """A member's calls are all safe to repeat. An operator's is sent again only if it never left."""
+        # A line that has worked earns one more try: its address may lead to another replica now.
+        tries = len(self._addresses) + bool(self._line and self._line.worked)
+        while True:
+            line, sent, tries = await self._current_line(), False, tries - 1
+            line.calls += 1
+            try:
+                if len(self._addresses) > 1 and not line.worked and not await _connects(line.channel):
+                    raise UnavailableError(
+                        f"No coordinator at {', '.join(sorted(self._addresses))} is available. Start one, "
+                        "and try again."
+                    )
+                sent = True
+                return await self._send(line, method, request, timeout_s)
+            except UnavailableError as error:
+                self._give_up(line)
+                may_repeat = self._credentials.principal.role == Role.MEMBER and error.__cause__ is None
+                if not tries or (sent and not may_repeat):
+                    raise error from None
+            finally:
+                line.calls -= 1
+                await self._close_if_idle(line)
 
     async def roster_at_least(self, version: int) -> Roster:
         roster = self._credentials.roster
@@ -76,17 +96,35 @@ class Upstream:
         if line:
             await line.channel.close()
 
+    async def _send(
+        self, line: Line, method: Callable[[Line], Any], request: object, timeout_s: float
+    ) -> Any:
+        """An error has a cause only if the time is used up."""
+        try:
+            response = await method(line)(request, timeout=timeout_s)
+        except grpc.aio.AioRpcError as failure:
+            is_late = failure.code() == grpc.StatusCode.DEADLINE_EXCEEDED
+            raise error_of(failure, line.address) from failure if is_late else None
+        line.worked = True
+        return response
+
+    def _give_up(self, line: Line) -> None:
+        """The next call dials at once, and does not wait out a backoff."""
+        if self._line is line:
+            self._line = None
+            self._addresses.rotate(-1)
+
     async def _current_line(self) -> Line:
         tls = self._credentials.tls
         while self._line is None or self._line.tls is not tls:
             server = self._credentials.principal._replace(role=Role.COORDINATOR, id=COORDINATOR)
-            channel = open_channel(self._address, tls, server, MAX_MESSAGE_BYTES)
+            channel = open_channel(self._addresses[0], tls, server, MAX_MESSAGE_BYTES)
             stubs = (
                 cluster_pb2_grpc.CoordinatorServiceStub(channel),
                 cluster_pb2_grpc.OperatorServiceStub(channel),
                 memory_store_pb2_grpc.MemoryStoreServiceStub(channel),
             )
-            before, self._line = self._line, Line(tls, channel, *stubs)
+            before, self._line = self._line, Line(tls, channel, *stubs, address=self._addresses[0])
             if before:
                 await self._close_if_idle(before)
             tls = self._credentials.tls
@@ -95,3 +133,12 @@ class Upstream:
     async def _close_if_idle(self, line: Line) -> None:
         if line is not self._line and not line.calls:
             await line.channel.close()
+
+
+async def _connects(channel: grpc.aio.Channel) -> bool:
+    states = grpc.ChannelConnectivity
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(_CONNECT_TIMEOUT_S):
+            while (state := channel.get_state(try_to_connect=True)) in (states.IDLE, states.CONNECTING):
+                await asyncio.sleep(0.005)
+    return state == states.READY

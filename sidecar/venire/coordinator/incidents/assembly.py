@@ -77,7 +77,7 @@ def assemble(
         [
             incidents.watch,
             incidents.follow_leads,
-            partial(every, _CALENDAR_EVERY_S, scanning.keep_calendar),
+            partial(every, _CALENDAR_EVERY_S, store.alone(scanning.keep_calendar)),
             partial(every, _ALERTS_EVERY_S, alerting.send_due),
         ],
         [examining.close, alerting.close],

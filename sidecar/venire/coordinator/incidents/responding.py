@@ -1,6 +1,5 @@
 """The steps that an operator takes on an incident. A dry run does all of one but the last write."""
 
-import asyncio
 import time
 from dataclasses import dataclass
 
@@ -46,7 +45,6 @@ class Responding:
         self._sifting = sifting
         self._rerunning = rerunning
         self._closing = closing
-        self._turn = asyncio.Lock()
 
     async def current(self, id_start: str) -> Incident:
         """With its scope as it is now: a round that was open at the quarantine has ended since."""
@@ -56,7 +54,7 @@ class Responding:
     async def take(self, id_start: str, order: Order) -> tuple[Incident, Act]:
         if order.step in (Step.ROLLBACK, Step.RESTORE, Step.CLOSE) and not order.dry_run:
             await self._tracing.drain()
-        async with self._turn:
+        async with self._store.turn("responding"):
             incident = await self.current(id_start)
             phase_after([*(act.step for act in incident.standing), order.step])
             changes: list[Change] = []
@@ -72,7 +70,7 @@ class Responding:
     async def undo(self, id_start: str, number: int, by: str, *, dry_run: bool) -> tuple[Incident, Act]:
         if dry_run:
             return response.without_act(await self.current(id_start), number, by, time.time())
-        async with self._turn:
+        async with self._store.turn("responding"):
             return await self._store.write(self._undo, id_start, number, by)
 
     async def _plan(self, incident: Incident, order: Order) -> Act:

@@ -1,6 +1,5 @@
 """Runs the detectors over what is new in memory, and now and then over all of it."""
 
-import asyncio
 import time
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -50,13 +49,11 @@ class Scanning:
         self._policy = policy
         self._store = store
         self._exhibits = exhibits
-        self._turn = asyncio.Lock()
-        self._full_turn = asyncio.Lock()
         self._rated_at = 0.0
 
     async def news(self, *, asked: bool = False) -> Scanned:
         scanned = Scanned()
-        async with self._turn:
+        async with self._store.turn("scanning news"):
             self._rated_at = 0.0 if asked else self._rated_at
             for _ in range(_MAX_PASSES):
                 logs, marks = await self._store.scan(surveys.news, _BATCH)
@@ -70,7 +67,7 @@ class Scanning:
 
     async def everything(self) -> Scanned:
         scanned, last, began_at = Scanned(), "", time.time()
-        async with self._full_turn:
+        async with self._store.turn("scanning everything"):
             while page := await self._store.scan(surveys.after, last, _BATCH):
                 await self._pass(scanned, page, page, {})
                 last = page[-1]

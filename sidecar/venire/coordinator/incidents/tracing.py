@@ -35,10 +35,9 @@ class Tracing:
         self._examining = examining
         self._ledger = ledger
         self._scanning = scanning
-        self._turn = asyncio.Lock()
 
     async def drain(self) -> None:
-        async with self._turn:
+        async with self._store.turn("tracing"):
             for _ in range(_MAX_BATCHES):
                 if not (names := await self._store.read(suspects.due, time.time(), _AT_ONCE)):
                     return

@@ -9,10 +9,11 @@ from typing import TypeVar, TypeVarTuple
 import structlog
 
 from venire.coordinator.memory.index import VectorIndex
+from venire.coordinator.memory.shared_index import SharedIndex
 from venire.coordinator.memory.shelf import Shelf, View
 from venire.policy import Policy
 from venire.statements import Statements
-from venire.store import entries, vectors
+from venire.store import entries, nearest, vectors
 from venire.store.database import Connection, Database
 from venire.store.vectors import Vectors
 
@@ -36,7 +37,7 @@ class Archive:
         self.policy = policy
         self.statements = statements
         self.clock = clock
-        self.index = VectorIndex(statements)
+        self.index = SharedIndex(statements) if store.is_shared else VectorIndex(statements)
         # Apart, so that a recall never waits for the slower checks of a write.
         self._embedding = ThreadPoolExecutor(1, "memory-embed")
         self._inferring = ThreadPoolExecutor(1, "memory-infer")
@@ -69,6 +70,8 @@ class Archive:
         if self._prepared:
             return
         async with self._preparing:
+            if self.store.is_shared and not self._prepared:
+                await self.store.write(nearest.build_index, self.statements.dimensions)
             while not self._prepared:
                 more = await self.store.search(self.index.catch_up)
                 stale = list(self.index.stale)

@@ -1,6 +1,7 @@
 """A write: check it, have the models examine it, and store it with its bearing on other entries."""
 
 import asyncio
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 import msgspec
@@ -37,9 +38,9 @@ _FLAG_NOTES = {
 class Writing:
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
-        # One at a time, or two entries that contradict each other could each miss the other.
-        self._turn = asyncio.Lock()
-        self._waiting = 0
+        self._waiting: Counter[str] = Counter()
+        # A writer queues behind its own writes first, so that its backlog delays nobody else.
+        self._queues: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def remember(self, writer: Reader, signed: bytes) -> pb.Receipt:
         if len(signed) > limits.MAX_ENTRY_BYTES:
@@ -65,12 +66,13 @@ class Writing:
 
     async def take(self, write: Write, bundle: Bundle) -> pb.Receipt:
         """For a write whose signature has checked."""
-        if self._waiting >= limits.MAX_WAITING_WRITES:
-            raise OverloadedError(f"{self._waiting} writes are waiting, which is the limit. Try again later.")
-        archive = self._archive
-        self._waiting += 1
+        archive, writer = self._archive, write.writer.name
+        if (waiting := self._waiting[writer]) >= limits.MAX_WAITING_WRITES:
+            raise OverloadedError(f"{waiting} writes are waiting, which is the limit. Try again later.")
+        self._waiting[writer] += 1
         try:
-            async with self._turn:
+            # One at a time, or two entries that contradict each other could each miss the other.
+            async with self._queues[writer], archive.store.turn("writing"):
                 if repeat := await archive.search(self._screen, write):
                     return repeat
                 await self._refuse_instructions(write)
@@ -79,7 +81,7 @@ class Writing:
                 # Finish even if the caller hangs up, so that the next write sees this one.
                 return await asyncio.shield(archive.write(self._commit, write, found, bundle, vector))
         finally:
-            self._waiting -= 1
+            self._waiting[writer] -= 1
 
     def _screen(self, view: View, write: Write) -> pb.Receipt | None:
         """Refuses what it can before any model runs. The receipt is that of an entry that this repeats."""

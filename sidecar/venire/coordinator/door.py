@@ -1,0 +1,56 @@
+"""What every call to the coordinator passes first: a fair share of the port, and the replicas' news."""
+
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from types import SimpleNamespace
+from typing import Any
+
+from venire.errors import OverloadedError
+from venire.limits import MAX_OPEN_CALLS
+from venire.transport.status import Context, rpc
+from venire.transport.tls import peer_of
+
+_CROWDED = MAX_OPEN_CALLS * 3 // 4
+_SHARE_WHEN_CROWDED = 16
+
+Method = Callable[[Any, Context], Awaitable[Any]]
+
+
+class Door:
+    def __init__(self, catch_up: Callable[[], Awaitable[None]]) -> None:
+        self._catch_up = catch_up
+        self._open: Counter[str] = Counter()
+        self._total = 0
+
+    def before(self, servicer: object) -> object:
+        """The same servicer, with each of its RPCs behind this door."""
+        names = [name for name in dir(servicer) if name[0].isupper()]
+        return SimpleNamespace(**{name: self._guarded(getattr(servicer, name)) for name in names})
+
+    def _guarded(self, method: Method) -> Method:
+        async def call(request: Any, context: Context) -> Any:
+            caller = await self._enter(None, context)
+            try:
+                await self._bring_up_to_date(None, context)
+                return await method(request, context)
+            finally:
+                self._total -= 1
+                self._open[caller] -= 1
+
+        return call
+
+    @rpc
+    async def _enter(self, _request: None, context: Context) -> str:
+        caller = peer_of(context)[0].id
+        if self._total >= _CROWDED and self._open[caller] >= _SHARE_WHEN_CROWDED:
+            raise OverloadedError(
+                f"{caller!r} has {self._open[caller]} calls open, and the rest are kept for others. "
+                "Try again later."
+            )
+        self._total += 1
+        self._open[caller] += 1
+        return caller
+
+    @rpc
+    async def _bring_up_to_date(self, _request: None, _context: Context) -> None:
+        await self._catch_up()

@@ -1,0 +1,51 @@
+"""The few values that replicas must agree on, each under a name."""
+
+import os
+from enum import StrEnum
+
+from sqlalchemy import Connection, delete, insert, select
+
+from venire.store.tables import shared
+
+
+class Key(StrEnum):
+    ROSTER = "roster"
+    ROSTER_VERSION = "roster_version"
+    HASH_KEY = "hash_key"  # a keyed hash of a fixed text, which tells a wrong key from the right one
+    ERASURE = "erasure"  # changes with every erasure, so that each replica empties its caches
+    MOVED_TO = "moved_to"
+
+
+_SMALL = select(shared.c.name, shared.c.value).where(shared.c.name != Key.ROSTER)
+
+
+def get(connection: Connection, key: Key) -> bytes | None:
+    found: bytes | None = connection.scalar(select(shared.c.value).where(shared.c.name == key))
+    return found
+
+
+def all_but_roster(connection: Connection) -> dict[str, bytes]:
+    return {row.name: row.value for row in connection.execute(_SMALL)}
+
+
+def put(connection: Connection, key: Key, value: bytes | None) -> None:
+    connection.execute(delete(shared).where(shared.c.name == key))
+    if value is not None:
+        connection.execute(insert(shared), {"name": key, "value": value})
+
+
+def put_first(connection: Connection, key: Key, value: bytes) -> bytes:
+    """The value that stands: this one, unless there was one."""
+    if (found := get(connection, key)) is None:
+        put(connection, key, value)
+    return found or value
+
+
+def offer_roster(connection: Connection, version: int, roster: bytes) -> None:
+    if version > int(get(connection, Key.ROSTER_VERSION) or 0):
+        put(connection, Key.ROSTER, roster)
+        put(connection, Key.ROSTER_VERSION, b"%d" % version)
+
+
+def note_erasure(connection: Connection) -> None:
+    put(connection, Key.ERASURE, os.urandom(16))
