@@ -24,6 +24,12 @@ def swarm(_shared_swarm):
     _shared_swarm.set_policy(policy)
 
 
+@pytest.fixture(scope="module")
+def module_swarm(tmp_path_factory):
+    with run_swarm(write_cluster(tmp_path_factory.mktemp("module") / "cluster")) as running:
+        yield running
+
+
 @pytest.fixture
 def own_swarm(tmp_path):
     with run_swarm(write_cluster(tmp_path / "cluster")) as running:

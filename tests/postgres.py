@@ -69,8 +69,8 @@ class Postgres:
 
 
 @contextlib.contextmanager
-def run_postgres(durable=False):
-    with tempfile.TemporaryDirectory(prefix="venire-postgres-") as folder:
+def run_postgres(durable=False, within=None):
+    with tempfile.TemporaryDirectory(prefix="venire-postgres-", dir=within) as folder:
         server = Postgres(Path(folder), durable)
         try:
             server.start()

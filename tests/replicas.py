@@ -14,9 +14,9 @@ def configure(config, **settings):
     config.write_text(tomlkit.dumps(tomlkit.parse(config.read_text()).unwrap() | settings))
 
 
-def add_replica(layout, name, own_roster=False):
+def add_replica(layout, name, own_roster=False, free=None):
     """With `own_roster`, it hears of a new roster only through the store."""
-    first, free = layout.config(Role.COORDINATOR, COORDINATOR), free_addresses(free_port_range())
+    first, free = layout.config(Role.COORDINATOR, COORDINATOR), free or free_addresses(free_port_range())
     addresses, config = {"listen": next(free), "health": next(free)}, first.with_name(f"{name}.toml")
     shutil.copy(first, config)
     configure(config, **addresses)
