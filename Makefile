@@ -8,7 +8,7 @@ PROTOC := .venv-protoc/bin/python
 TOOLS := postgres
 postgres_PACKAGES := postgresql pgvector
 
-.PHONY: demo refunds test test-full lint format stubs bench bench-round bench-memory bench-drills clean
+.PHONY: demo refunds test test-full chaos lint format stubs bench bench-round bench-memory bench-drills clean
 
 demo: $(READY)
 	$(PY) -m venire demo
@@ -22,6 +22,10 @@ test: $(READY)
 # What `make test` leaves out, as it installs whole environments or other programs.
 test-full: $(READY) $(TOOLS:%=.tools/%/.ready)
 	$(PY) -m pytest -m full
+
+# Flags go in CHAOS_FLAGS, as in: make chaos CHAOS_FLAGS="--seed 2 --store sqlite"
+chaos: $(READY) .tools/postgres/.ready
+	$(PY) -m tests.chaos $(CHAOS_FLAGS)
 
 lint: $(READY) .venv-protoc/.ready
 	$(PY) -m ruff check .

@@ -1,0 +1,64 @@
+"""What earlier releases wrote opens whole: the store, a certificate, keys and settings."""
+
+import json
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from tests.replicas import configure
+from tests.swarm import free_port_range, fresh, run_swarm, venire
+from venire.attest.roster import COORDINATOR, Role
+from venire.cluster import membership
+from venire.cluster.layout import Layout
+from venire_client import AlreadyUsedError, DeniedError, RefusedError
+
+RELEASES = sorted(Path(__file__).parent.glob("*.tar.xz"))
+
+
+def unpack(archive, folder):
+    """On ports that are free now, and with TLS certificates that have not run out since."""
+    with tarfile.open(archive) as packed:
+        packed.extractall(folder, filter="data")
+    layout, free = Layout(folder / "cluster"), membership.free_addresses(free_port_range())
+    listen = next(free)
+    configure(layout.config(Role.COORDINATOR, COORDINATOR), listen=listen, health=next(free))
+    configure(layout.config(Role.OPERATOR, "operator"), coordinator=listen)
+    for name in layout.present(Role.MEMBER):
+        local, peer = next(free), next(free)
+        configure(
+            layout.config(Role.MEMBER, name), coordinator=listen, local=local, peer=peer, health=next(free)
+        )
+        membership.change_member(layout, name, address=peer, group=None, votes=None)
+        client = layout.folder(Role.MEMBER, name) / "client.json"
+        client.write_text(json.dumps(json.loads(client.read_text()) | {"address": local}))
+    for name in layout.read_roster().current:
+        membership.rotate(layout, name)
+    return layout
+
+
+@pytest.mark.parametrize("archive", RELEASES, ids=lambda path: path.name.partition(".")[0])
+def test_a_released_cluster_runs_on(archive, place, tmp_path):
+    layout = unpack(archive, tmp_path)
+    expected = json.loads((layout.root / "expected.json").read_text())
+    assert venire("check", "certificate.json", cwd=layout.root).returncode == 0
+    if isinstance(place, str):
+        assert venire("store", "move", place, layout.root).returncode == 0
+        configure(layout.config(Role.COORDINATOR, COORDINATOR), store=place)
+    with run_swarm(layout) as swarm:
+        app = swarm.app
+        assert {
+            name: app.collect(name).certificate.decode() for name in expected["certificates"]
+        } == expected["certificates"]
+        assert {entry.id: entry.text for entry in app.entries()} == expected["entries"]
+        assert app.trace(expected["quarantined"]).entry.state == "quarantined"
+        with pytest.raises(RefusedError, match="was erased"):
+            app.collect(expected["erased"])
+        with pytest.raises(AlreadyUsedError), app.guarded("refund", {"order": 1}, "Order 1 is due a refund."):
+            pass
+        with pytest.raises(DeniedError, match="'d' is suspended"):
+            swarm.clients["d"].ask(fresh())
+        swarm.resolve(expected["waiting"], "3")
+        swarm.say("5")
+        assert app.ask(fresh()).answer == "5"
+        assert swarm.cli("audit", "verify").returncode == 0
