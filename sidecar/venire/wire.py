@@ -73,7 +73,7 @@ def reply_of(answer: sidecar_pb2.Answer) -> AgentReply:
     )
 
 
-def query_message(query: AgentQuery) -> sidecar_pb2.Query:
+def query_message(query: AgentQuery, trace: pb.TraceContext | None = None) -> sidecar_pb2.Query:
     return sidecar_pb2.Query(
         round_id=query.round_id,
         question=_question(query.question),
@@ -85,6 +85,7 @@ def query_message(query: AgentQuery) -> sidecar_pb2.Query:
         memory_mode=_NUMBERS[query.memory_mode],
         action=_action(query.action),
         first_answer=query.first_answer,
+        trace=trace,
     )
 
 

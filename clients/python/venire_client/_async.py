@@ -133,7 +133,7 @@ class AsyncClient(BaseClient, AsyncMemoryCalls):
                 loop.call_soon_threadsafe(done.set)
 
         call = self._method(step.method).future(
-            step.request, timeout=step.timeout_s, metadata=self._connection.metadata()
+            step.request, timeout=step.timeout_s, metadata=self._connection.traced_metadata()
         )
         call.add_done_callback(wake)
         try:

@@ -7,6 +7,7 @@ from pathlib import Path
 import grpc
 
 from venire_client._errors import BadRequestError
+from venire_client._tracing import trace_headers
 from venire_client.v1.incidents_pb2_grpc import RevisionServiceStub
 from venire_client.v1.memory_pb2_grpc import MemoryServiceStub
 from venire_client.v1.sidecar_pb2_grpc import SidecarServiceStub
@@ -56,6 +57,9 @@ class Connection:
         if not (token.isascii() and token.strip().isprintable()):
             raise BadRequestError("The token must be ASCII text on one line.")
         return (("authorization", f"Bearer {token.strip()}"),)
+
+    def traced_metadata(self) -> tuple[tuple[str, str], ...]:
+        return (*self.metadata(), *trace_headers())
 
     def close(self) -> None:
         self.closed = True

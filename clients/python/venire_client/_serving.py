@@ -15,7 +15,9 @@ import grpc
 from venire_client._answers import Abstain, Query, Reply, answer_message, answering, query_of
 from venire_client._connection import Connection
 from venire_client._errors import UnavailableError, VenireError, error_of
+from venire_client._tracing import answering_span
 from venire_client.v1 import sidecar_pb2 as pb
+from venire_client.v1.round_pb2 import TraceContext
 
 AgentFunction = Callable[[Query], Reply | Awaitable[Reply]]
 _Outbox = queue.SimpleQueue[pb.ServeRequest | None]
@@ -102,11 +104,12 @@ class Serving:
 
     def _take(self, message: pb.ServeResponse, outbox: _Outbox) -> None:
         if message.HasField("query"):
-            query = query_of(message.query)
+            query, parent = query_of(message.query), message.query.trace
             if self._loop:
-                running = asyncio.run_coroutine_threadsafe(self._answer_async(query, outbox), self._loop)
+                answer = self._answer_async(query, parent, outbox)
+                running = asyncio.run_coroutine_threadsafe(answer, self._loop)
             else:
-                running = self._threads.submit(self._answer, query, outbox)
+                running = self._threads.submit(self._answer, query, parent, outbox)
             self._running[query.round_id] = running
             running.add_done_callback(lambda done: self._forget(query.round_id, done))
         elif message.HasField("welcome"):
@@ -118,14 +121,14 @@ class Serving:
         if self._running.get(round_id) is done:  # a round that asks twice may have asked again already
             self._running.pop(round_id, None)
 
-    def _answer(self, query: Query, outbox: _Outbox) -> None:
-        with _replying(query, outbox) as send:
+    def _answer(self, query: Query, parent: TraceContext, outbox: _Outbox) -> None:
+        with _replying(query, outbox) as send, answering_span(parent, query.round_id):
             reply = self._function(query)
             send(asyncio.run(_awaited(reply)) if inspect.isawaitable(reply) else reply)
 
-    async def _answer_async(self, query: Query, outbox: _Outbox) -> None:
+    async def _answer_async(self, query: Query, parent: TraceContext, outbox: _Outbox) -> None:
         async with self._turns:
-            with _replying(query, outbox) as send:
+            with _replying(query, outbox) as send, answering_span(parent, query.round_id):
                 send(await _awaited(self._function(query)))
 
 

@@ -12,11 +12,14 @@ import grpc
 from venire_client._approving import Proposal
 from venire_client._connection import Connection
 from venire_client._errors import error_of
+from venire_client._tracing import trace_headers
 from venire_client.v1 import sidecar_pb2 as pb
 
 _MAX_WAITING = 256
 _CALL_S = 10.0
 _FLUSH_S = 2.0
+
+_Waiting = tuple[pb.SubmitRequest, tuple[tuple[str, str], ...]]  # with the span that it was made under
 
 log = logging.getLogger("venire_client")
 
@@ -24,7 +27,7 @@ log = logging.getLogger("venire_client")
 class Shadow:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        self._waiting: queue.SimpleQueue[pb.SubmitRequest | None] = queue.SimpleQueue()
+        self._waiting: queue.SimpleQueue[_Waiting | None] = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._send, name="venire-shadow", daemon=True)
         self._lock = threading.Lock()
         self._random = random.SystemRandom()  # so that a program's own seeded sequence is left alone
@@ -45,7 +48,7 @@ class Shadow:
                     "A shadow round was dropped: %d are waiting, or the client is closed.", _MAX_WAITING
                 )
             else:
-                self._waiting.put(pb.SubmitRequest(question=question, options=options))
+                self._waiting.put((pb.SubmitRequest(question=question, options=options), trace_headers()))
         except Exception:
             log.exception("A shadow round could not be made. In enforcement this would stop the action.")
 
@@ -57,9 +60,11 @@ class Shadow:
             self._thread.join(_FLUSH_S)
 
     def _send(self) -> None:
-        while (request := self._waiting.get()) is not None:
+        while (waiting := self._waiting.get()) is not None:
+            request, span = waiting
             try:
-                self._connection.stub.Submit(request, timeout=_CALL_S, metadata=self._connection.metadata())
+                metadata = (*self._connection.metadata(), *span)
+                self._connection.stub.Submit(request, timeout=_CALL_S, metadata=metadata)
             except Exception as error:
                 problem = (
                     error_of(error, self._connection.address) if isinstance(error, grpc.RpcError) else error

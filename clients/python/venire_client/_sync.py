@@ -116,7 +116,7 @@ class Client(BaseClient, MemoryCalls):
             return time.sleep(step)
         try:
             return self._method(step.method)(
-                step.request, timeout=step.timeout_s, metadata=self._connection.metadata()
+                step.request, timeout=step.timeout_s, metadata=self._connection.traced_metadata()
             )
         except grpc.RpcError as failure:
             raise error_of(failure, self._connection.address) from None

@@ -2,12 +2,16 @@
 
 import asyncio
 import contextlib
+import functools
 from dataclasses import dataclass, field
 
 import grpc
+from prometheus_client import Gauge
 
 from venire.agents.interface import AgentQuery, AgentReply
 from venire.errors import BadInputError
+from venire.telemetry import tracing
+from venire.telemetry.metrics import REGISTRY
 from venire.transport.outbox import Outbox
 from venire.transport.status import Context
 from venire.wire import query_message, reply_of
@@ -29,6 +33,11 @@ class CallbackAgent:
         self._streams: list[_Stream] = []
         self._connected = asyncio.Event()
         self._alone_since = asyncio.get_running_loop().time()
+        _agent_streams().set_function(lambda: len(self._streams))
+
+    @property
+    def connected(self) -> bool:
+        return bool(self._streams)
 
     @property
     def single_threaded(self) -> bool:
@@ -61,7 +70,7 @@ class CallbackAgent:
         stream, round_id = min(self._streams, key=lambda stream: len(stream.awaited)), query.round_id
         reply: asyncio.Future[AgentReply] = asyncio.get_running_loop().create_future()
         stream.awaited[round_id] = reply
-        stream.outbox.send(round_id, pb.ServeResponse(query=query_message(query)))
+        stream.outbox.send(round_id, pb.ServeResponse(query=query_message(query, tracing.carried())))
         try:
             return await reply
         finally:
@@ -81,6 +90,12 @@ class CallbackAgent:
             waiting = stream.awaited.popitem()[1]
             if not waiting.done():
                 waiting.set_result(AgentReply(None, "The agent disconnected before it answered."))
+
+
+@functools.cache
+def _agent_streams() -> Gauge:
+    """Made only when it is needed, since a member with a chat endpoint has no agent to miss."""
+    return Gauge("venire_agent_streams", "Callback streams that the agent holds open.", registry=REGISTRY)
 
 
 def _reply(answer: pb.Answer) -> AgentReply:

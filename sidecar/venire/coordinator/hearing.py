@@ -1,6 +1,7 @@
 """Puts a signed query to its committee, and gathers ballots until the outcome is certain or time is up."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable, Collection, Mapping
 
 import structlog
@@ -13,6 +14,7 @@ from venire.attest.roster import Roster
 from venire.consensus.roots import Origin, confined, reach
 from venire.consensus.stopping import could_be_settled
 from venire.consensus.terms import MemoryMode, Rule
+from venire.coordinator.counting import count_reply
 from venire.coordinator.judging import Judging
 from venire.coordinator.links import Link
 from venire.coordinator.seating import Seating
@@ -20,6 +22,7 @@ from venire.deliberation import Deliberation, Finding, Reply
 from venire.errors import AttestationError
 from venire.judge.types import Question
 from venire.limits import MAX_BALLOT_BYTES
+from venire.telemetry import tracing
 from venire_client.v1 import cluster_pb2
 
 # A ballot that is already on its way lands within this, and then its member needs no cancelling.
@@ -43,7 +46,7 @@ class Hearing:
     ) -> None:
         self.round_id = query.round_id
         self._seating = seating
-        self._query = query
+        self.query = query
         self._query_digest = query_digest
         self._question = question
         self._policy = policy
@@ -57,6 +60,8 @@ class Hearing:
         self._outstanding = {member: reach(member, policy.sources) for member in query.committee}
         self._arrived: list[tuple[str, cluster_pb2.PollResponse | None]] = []
         self._news = asyncio.Event()
+        self._asked_at = 0.0
+        self._spans: dict[str, tracing.Span] = {}  # of the members that have not replied
         self._closed = False
         self._hurried = False  # the caller's own deadline has passed
         self.ballots: dict[str, VerifiedBallot] = {}
@@ -65,14 +70,15 @@ class Hearing:
         self.origins: dict[str, Origin] = {}
 
     async def hold(self, query_bundle: bytes, links: Mapping[str, Link], judging: Judging) -> Finding:
-        loop, round_id = asyncio.get_running_loop(), self._query.round_id
+        loop, round_id = asyncio.get_running_loop(), self.query.round_id
         request = cluster_pb2.PollRequest(round_id=round_id, query=query_bundle)
         self._unseat()
         asked = [links[member] for member in self._outstanding]
+        self._asked_at = time.perf_counter()
         for link in asked:
-            link.ask(request, self._deliver)
-        deadline = loop.call_later(self._query.deadline_s, self._close)
-        hurry = loop.call_later(self._query.request.deadline_s or self._query.deadline_s, self._hurry)
+            link.ask(self._traced(request, link.member.id) if tracing.is_on() else request, self._deliver)
+        deadline = loop.call_later(self.query.deadline_s, self._close)
+        hurry = loop.call_later(self.query.request.deadline_s or self.query.deadline_s, self._hurry)
         try:
             with self._seating.listening(self._news.set):
                 deliberation = await self._gather(judging)
@@ -83,9 +89,23 @@ class Hearing:
             deadline.cancel()
             hurry.cancel()
             self._close()
+            self._end_spans()
             if unanswered := [link for link in asked if link.member.id not in self.ballots]:
                 loop.call_later(_CANCEL_DELAY_S, _cancel, unanswered, round_id)
         return await judging.conclude(deliberation, self.replies)
+
+    def _traced(self, request: cluster_pb2.PollRequest, member: str) -> cluster_pb2.PollRequest:
+        span = self._spans[member] = tracing.calling("poll")
+        span.note(member=member)
+        return cluster_pb2.PollRequest(round_id=request.round_id, query=request.query, trace=span.carried())
+
+    def _end_spans(self) -> None:
+        while self._spans:
+            member, span = self._spans.popitem()
+            span.note(unheard=self.unheard.get(member))
+            if self.unheard.get(member) == Unheard.TIMED_OUT:
+                span.fail(Unheard.TIMED_OUT)
+            span.end()
 
     async def _gather(self, judging: Judging) -> Deliberation:
         while True:
@@ -114,7 +134,7 @@ class Hearing:
         ballots, self._unresolved = self._unresolved, []
         if wanted := {entry for verified in ballots for entry in verified.entries} - self._sought:
             self._sought |= wanted
-            found = await self._find_origins(wanted, self._query)
+            found = await self._find_origins(wanted, self.query)
             confine = self._terms.rule == Rule.AUTHORITY and not self._with_memory
             self.origins |= {
                 entry: confined(origin) if confine else origin for entry, origin in found.items()
@@ -127,9 +147,16 @@ class Hearing:
         self._news.set()
 
     def _deliver(self, member: str, response: cluster_pb2.PollResponse | None) -> None:
-        if not self._closed:
-            self._arrived.append((member, response))
-            self._news.set()
+        if self._closed:
+            return
+        self._arrived.append((member, response))
+        self._news.set()
+        if response is not None and response.ballot:
+            count_reply(member, time.perf_counter() - self._asked_at)
+        if span := self._spans.pop(member, None):
+            if response is None or not response.ballot:
+                span.fail(Unheard.UNREACHABLE if response is None else Unheard.INVALID_BALLOT)
+            span.end()
 
     def _close(self) -> None:
         self._closed = True
@@ -149,9 +176,7 @@ class Hearing:
                 self._count(member, response)
             except AttestationError as error:
                 self.unheard[member] = Unheard.INVALID_BALLOT
-                log.warning(
-                    "ballot_refused", round_id=self._query.round_id, member=member, problem=str(error)
-                )
+                log.warning("ballot_refused", round_id=self.query.round_id, member=member, problem=str(error))
 
     def _newly_suspended(self) -> list[str]:
         return [m for m in self._seating.suspended if m in self._outstanding or m in self.ballots]
@@ -171,7 +196,7 @@ class Hearing:
             raise AttestationError(f"The ballot is over {MAX_BALLOT_BYTES:,} bytes.")
         bundle = decode_bundle(response.ballot, "ballot")
         verified = open_ballot(
-            bundle.envelope, bundle.texts, member, self._query, self._query_digest, self._roster
+            bundle.envelope, bundle.texts, member, self.query, self._query_digest, self._roster
         )
         self.ballots[member] = verified
         if verified.entries:
@@ -181,7 +206,7 @@ class Hearing:
 
     def _reply(self, verified: VerifiedBallot) -> None:
         if verified.ballot.answer is not None:
-            root = verified.root(self._query, self._policy.sources, self.origins)
+            root = verified.root(self.query, self._policy.sources, self.origins)
             self.replies[verified.ballot.signer] = Reply(verified.text, root, verified.ballot.confidence)
 
 

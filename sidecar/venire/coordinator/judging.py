@@ -8,6 +8,7 @@ from venire.consensus.terms import Terms
 from venire.deliberation import Deliberation, Finding, Reply
 from venire.judge.engine import Judge
 from venire.judge.types import Assessment, Question
+from venire.telemetry.metrics import stage
 
 _MAX_BATCH_ROUNDS = 16
 _QUICK_CHARS = 500  # of distinct replies; wording more than this could hold up the loop
@@ -32,13 +33,15 @@ class Judging:
     async def deliberate(
         self, terms: Terms, question: Question, replies: Mapping[str, Reply]
     ) -> Deliberation:
-        assessment = await self.assess(question, [reply.text for reply in replies.values()])
-        return Deliberation(terms, question, replies, assessment)
+        with stage("judge"):
+            assessment = await self.assess(question, [reply.text for reply in replies.values()])
+            return Deliberation(terms, question, replies, assessment)
 
     async def conclude(self, deliberation: Deliberation, replies: Mapping[str, Reply]) -> Finding:
-        if sum(map(len, {reply.text for reply in replies.values()})) <= _QUICK_CHARS:
-            return deliberation.conclude(self.judge)
-        return await asyncio.to_thread(deliberation.conclude, self.judge)
+        with stage("conclude"):
+            if sum(map(len, {reply.text for reply in replies.values()})) <= _QUICK_CHARS:
+                return deliberation.conclude(self.judge)
+            return await asyncio.to_thread(deliberation.conclude, self.judge)
 
     def close(self) -> None:
         self._thread.shutdown(wait=False, cancel_futures=True)

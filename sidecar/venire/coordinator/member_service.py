@@ -4,12 +4,14 @@ from venire.attest.bundle import decode_bundle
 from venire.attest.envelope import peek
 from venire.attest.request import Request, open_request
 from venire.attest.roster import Role
+from venire.coordinator.checkup import Checkup
 from venire.coordinator.collection import Collection
 from venire.coordinator.docket import Docket
 from venire.coordinator.redeeming import Redeeming
 from venire.coordinator.seating import Seating
-from venire.errors import BadInputError, DeniedError
+from venire.errors import BadInputError, DeniedError, RefusedError
 from venire.limits import MAX_PAYLOAD_BYTES, MAX_SIGNED_REQUEST_BYTES
+from venire.telemetry import tracing
 from venire.transport.credentials import Credentials
 from venire.transport.status import Context, rpc
 from venire.transport.tls import authenticate
@@ -25,7 +27,9 @@ class MemberService:
         collection: Collection,
         redeeming: Redeeming,
         seating: Seating,
+        checkup: Checkup | None = None,
     ) -> None:
+        self._checkup = checkup
         self._seating = seating
         self._credentials = credentials
         self._docket = docket
@@ -46,10 +50,12 @@ class MemberService:
                 f"The TLS certificate is that of {caller!r}, and the request names another signer."
             )
         verified = open_request(bundle, roster, caller, roster.version)
-        if request.in_background:
-            await self._docket.submit(verified)
-            return pb.DecideResponse()
-        return pb.DecideResponse(certificate=await self._docket.decide(verified))
+        with tracing.span("decide", request.trace) as span:
+            span.note(caller=caller)
+            if request.in_background:
+                await self._docket.submit(verified)
+                return pb.DecideResponse()
+            return pb.DecideResponse(certificate=await self._docket.decide(verified))
 
     @rpc
     async def GetDecision(self, request: pb.GetDecisionRequest, context: Context) -> pb.GetDecisionResponse:
@@ -72,3 +78,10 @@ class MemberService:
     async def GetRoster(self, request: pb.GetRosterRequest, context: Context) -> pb.GetRosterResponse:
         authenticate(context, self._credentials.roster, Role.MEMBER, Role.OPERATOR)
         return pb.GetRosterResponse(roster=self._credentials.roster_bytes)
+
+    @rpc
+    async def GetCheckup(self, request: pb.GetCheckupRequest, context: Context) -> pb.GetCheckupResponse:
+        caller = authenticate(context, self._credentials.roster, *Role)
+        if self._checkup is None:
+            raise RefusedError("This coordinator was put together without checkups.")
+        return await self._checkup.report(caller, request.reach_members)

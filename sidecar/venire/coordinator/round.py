@@ -10,12 +10,13 @@ from nacl.signing import SigningKey
 
 from venire.attest.bundle import Bundle, Sealer, Text
 from venire.attest.certificate import AppliedPolicy, Certificate, Outcome, without_ids
-from venire.attest.envelope import digest, sign
+from venire.attest.envelope import Envelope, digest, sign
 from venire.attest.origins import masked
 from venire.attest.request import Query, Request, VerifiedRequest
 from venire.attest.roster import COORDINATOR, Roster
 from venire.consensus.roots import cited_entries
 from venire.consensus.terms import Panel
+from venire.coordinator.counting import open_rounds
 from venire.coordinator.hearing import FindOrigins, Hearing
 from venire.coordinator.judging import Judging
 from venire.coordinator.links import Links
@@ -26,6 +27,7 @@ from venire.errors import UnauthenticatedError, UnavailableError
 from venire.judge.types import Question
 from venire.policy import Policy
 from venire.store.uses import Use, UseKind
+from venire.telemetry.metrics import stage
 from venire.transport.credentials import Credentials
 
 
@@ -72,25 +74,37 @@ class Court:
     ) -> Decided:
         """`earlier` is the committee that last heard the same query."""
         roster, key = self._signer()
-        query = self._query(verified.request, policy.panel, roster, seed, earlier)
-        signed_query = sign(query, key)
-        shown = Bundle(signed_query, verified.shown_texts)
+        with stage("draw"):
+            query = self._query(verified.request, policy.panel, roster, seed, earlier)
+            shown = Bundle(sign(query, key), verified.shown_texts)
         if query.candidates:
             self._trying.beside(query, shown)
         hearing, finding = await self._hear(query, shown, verified.matter.question, policy, roster)
+        with stage("certify"):
+            return self._certify(verified, policy, attempts, shown.envelope, hearing, finding, key)
 
-        sealer = Sealer(os.urandom)
+    def _certify(
+        self,
+        verified: VerifiedRequest,
+        policy: AppliedPolicy,
+        attempts: int,
+        signed_query: Envelope,
+        hearing: Hearing,
+        finding: Finding,
+        key: SigningKey,
+    ) -> Decided:
+        query, sealer = hearing.query, Sealer(os.urandom)
         answers = {
             member: reply.root
             for member, reply in hearing.replies.items()
             if member not in finding.abstentions
         }
         certificate = Certificate(
-            deployment=roster.deployment,
+            deployment=query.deployment,
             signer=COORDINATOR,
             round_id=query.round_id,
             query_digest=digest(signed_query),
-            roster_version=roster.version,
+            roster_version=query.roster_version,
             request=verified.bundle.envelope,
             request_roster_version=verified.roster_version,
             query=signed_query,
@@ -169,7 +183,11 @@ class Court:
             query, digest(shown.envelope), question, policy, roster, self._find_origins, self._seating
         )
         links = self._links.to([roster.members[member] for member in query.committee])
-        return hearing, await hearing.hold(shown.encode(), links, self._judging)
+        with open_rounds.track_inprogress(), stage("hear") as span:
+            span.note(round_id=query.round_id, panel=policy.panel.name, committee=len(links))
+            finding = await hearing.hold(shown.encode(), links, self._judging)
+            span.note(ballots=len(hearing.ballots), reason=finding.tally.reason)
+        return hearing, finding
 
 
 def _relied(hearing: Hearing, certificate: Certificate) -> Iterator[Use]:

@@ -9,6 +9,8 @@ from venire.attest.envelope import sign
 from venire.attest.request import Matter, make_request
 from venire.errors import BadCertificateError, RefusedError
 from venire.limits import MAX_DEADLINE_S, MAX_WAIT_S
+from venire.telemetry import tracing
+from venire.telemetry.metrics import stage
 from venire.transport.credentials import Credentials
 from venire.transport.upstream import CALL_TIMEOUT_S, Upstream
 from venire.wire import action_of, decision_message, matter_of
@@ -27,13 +29,17 @@ class Caller:
 
     async def ask(self, question: pb.Question, options: pb.RoundOptions) -> pb.Decision:
         matter, request_id = matter_of(question, options), options.request_id or uuid.uuid4().hex
-        request = cluster_pb2.DecideRequest(request=await self._sign(request_id, matter, options))
+        signed = await self._sign(request_id, matter, options)
+        request = cluster_pb2.DecideRequest(request=signed, trace=tracing.carried())
         self.open_rounds += 1
         try:
             response = await self._upstream.call(lambda line: line.member.Decide, request, _DECIDE_TIMEOUT_S)
         finally:
             self.open_rounds -= 1
-        checked = await self._check(response.certificate, request_id)
+        with stage("check"):
+            checked = await self._check(response.certificate, request_id)
+        certificate = checked.certificate
+        tracing.note(round_id=certificate.round_id, outcome=certificate.outcome, reason=certificate.reason)
         if checked.matter and not checked.matter.stands_for(matter):
             raise BadCertificateError("The coordinator returned the certificate of another question.")
         return decision_message(checked, request_id)
@@ -41,7 +47,7 @@ class Caller:
     async def submit(self, question: pb.Question, options: pb.RoundOptions) -> str:
         request_id = options.request_id or uuid.uuid4().hex
         signed = await self._sign(request_id, matter_of(question, options), options)
-        request = cluster_pb2.DecideRequest(request=signed, in_background=True)
+        request = cluster_pb2.DecideRequest(request=signed, in_background=True, trace=tracing.carried())
         await self._upstream.call(lambda line: line.member.Decide, request)
         return request_id
 

@@ -11,6 +11,8 @@ from venire.files import read_text
 from venire.sidecar.caller import Caller
 from venire.sidecar.settings import SidecarSettings
 from venire.sidecar.voter import Voter
+from venire.telemetry import tracing
+from venire.telemetry.metrics import stage
 from venire.transport.status import Context, rpc
 from venire.transport.watched import Watched
 from venire_client.v1 import round_pb2
@@ -22,7 +24,7 @@ _MIN_TOKEN_CHARS = 16
 class LocalService:
     def __init__(self, settings: SidecarSettings, caller: Caller, voter: Voter, agent: Agent) -> None:
         self._member = settings.member
-        self._token = Watched(lambda: _read_token(settings.token_file), settings.token_file)
+        self._token = Watched(lambda: read_token(settings.token_file), settings.token_file)
         self._caller = caller
         self._voter = voter
         self._agent = agent
@@ -30,20 +32,21 @@ class LocalService:
     @rpc
     async def Ask(self, request: pb.AskRequest, context: Context) -> pb.AskResponse:
         self._admit_caller(context, request.options.context)
-        with self._voter.agent_waits():
+        with self._voter.agent_waits(), stage("ask", tracing.parent_of(context)):
             return pb.AskResponse(decision=await self._caller.ask(request.question, request.options))
 
     @rpc
     async def Verify(self, request: pb.VerifyRequest, context: Context) -> pb.VerifyResponse:
         self._admit_caller(context, request.options.context)
         claim = round_pb2.Question(text=request.claim, answer_type=round_pb2.ANSWER_TYPE_VERDICT)
-        with self._voter.agent_waits():
+        with self._voter.agent_waits(), stage("ask", tracing.parent_of(context)):
             return pb.VerifyResponse(decision=await self._caller.ask(claim, request.options))
 
     @rpc
     async def Submit(self, request: pb.SubmitRequest, context: Context) -> pb.SubmitResponse:
         self._admit_caller(context, request.options.context)
-        return pb.SubmitResponse(request_id=await self._caller.submit(request.question, request.options))
+        with stage("submit", tracing.parent_of(context)):
+            return pb.SubmitResponse(request_id=await self._caller.submit(request.question, request.options))
 
     @rpc
     async def Collect(self, request: pb.CollectRequest, context: Context) -> pb.CollectResponse:
@@ -88,7 +91,7 @@ class LocalService:
             )
 
 
-def _read_token(path: Path) -> bytes:
+def read_token(path: Path) -> bytes:
     token = read_text(path).strip()
     if len(token) < _MIN_TOKEN_CHARS or not (token.isascii() and token.isprintable()):
         raise BadInputError(

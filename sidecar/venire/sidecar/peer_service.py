@@ -1,6 +1,7 @@
 """The sidecar's service for the coordinator."""
 
 import asyncio
+import time
 
 import grpc
 import structlog
@@ -9,10 +10,12 @@ from venire.attest.roster import Role
 from venire.errors import VenireError
 from venire.logs import trace_of
 from venire.sidecar.voter import Voter
+from venire.telemetry.metrics import stage
 from venire.transport.credentials import Credentials
+from venire.transport.expiry import expiries
 from venire.transport.outbox import Outbox
 from venire.transport.status import Context, rpc
-from venire.transport.tls import admit, peer_of
+from venire.transport.tls import admit, authenticate, fingerprint, peer_of
 from venire_client.v1 import cluster_pb2 as pb
 
 log = structlog.get_logger()
@@ -49,10 +52,23 @@ class PeerService:
             for running in votes.values():
                 running.cancel()
 
+    @rpc
+    async def Ping(self, _request: pb.PingRequest, context: Context) -> pb.PingResponse:
+        authenticate(context, self._credentials.roster, Role.COORDINATOR)
+        certificate = self._credentials.tls.certificate
+        return pb.PingResponse(
+            now=time.time(),
+            agent=self._voter.agent_state,
+            certificate_expires_at=min(expiries(certificate), default=0.0),
+            certificate_fingerprint=fingerprint(certificate),
+            can_sign=self._credentials.key_is_current(),
+        )
+
     async def _respond(self, request: pb.PollRequest) -> pb.PollResponse:
         round_id = request.round_id
         try:
-            return pb.PollResponse(round_id=round_id, ballot=await self._voter.vote(request.query))
+            with stage("vote", request.trace):
+                return pb.PollResponse(round_id=round_id, ballot=await self._voter.vote(request.query))
         except VenireError as error:
             log.warning("query_refused", round_id=round_id, problem=str(error))
             return pb.PollResponse(round_id=round_id, problem=str(error))

@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import structlog
 
+from venire.agents.callback import CallbackAgent
 from venire.agents.interface import Agent, AgentQuery, AgentReply
 from venire.attest.ballot import Ballot, Isolation, check_reply
 from venire.attest.bundle import Bundle, Sealer, decode_bundle
@@ -22,6 +23,7 @@ from venire.limits import MAX_CLOCK_SKEW_S, MAX_EXPOSURE, MAX_TOKENS
 from venire.logs import trace_of
 from venire.sidecar.exposure import Exposure, Sitting
 from venire.sidecar.settings import SidecarSettings
+from venire.telemetry import metrics, tracing
 from venire.transport.credentials import Credentials
 from venire.transport.upstream import Upstream
 from venire_client._entries import recall_of
@@ -57,6 +59,12 @@ class Voter:
     @property
     def idle(self) -> bool:
         return not self._open
+
+    @property
+    def agent_state(self) -> str:
+        if not isinstance(self._agent, CallbackAgent):
+            return "endpoint"
+        return "connected" if self._agent.connected else "absent"
 
     @contextlib.contextmanager
     def agent_waits(self) -> Iterator[None]:
@@ -110,6 +118,7 @@ class Voter:
             model=reply.model,
             tokens=reply.tokens,
         )
+        tracing.note(round_id=query.round_id, member=ballot.signer, abstained=reply.text is None)
         log.debug("voted", round_id=query.round_id, abstained=reply.text is None)
         return Bundle(sign(ballot, key), sealer.texts).encode()
 
@@ -167,11 +176,13 @@ class Voter:
         if self._own_rounds and self._is_single_threaded():
             return AgentReply(None, _WAITING)
         if len(self._open) >= self._settings.max_open_queries:
+            metrics.over_capacity.inc()
             return AgentReply(None, f"The agent has {len(self._open)} queries open, which is its limit.")
         try:
             async with asyncio.timeout(query.timeout_s) as timeout:
                 self._open[query.round_id] = timeout
-                return await self._agent.answer(await self._with_memory(query))
+                with metrics.stage("agent"):
+                    return await self._agent.answer(await self._with_memory(query))
         except TimeoutError:
             return AgentReply(None, _WAITING if timeout.when() == 0 else "The agent did not answer in time.")
         except Exception as error:

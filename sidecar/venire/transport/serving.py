@@ -1,8 +1,8 @@
-"""gRPC ports, each with the standard health service and reflection, and the plain port for probes."""
+"""gRPC ports, each with the standard health service and reflection, and the plain port for monitoring."""
 
 import asyncio
 import contextlib
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
 import grpc
@@ -23,6 +23,10 @@ _OPTIONS = [
     ("grpc.keepalive_permit_without_calls", 1),
 ]
 _PROBE_TIMEOUT_S = 5.0
+_RESPONSE = (
+    b"HTTP/1.1 %b\r\nContent-Type: text/plain; version=0.0.4; charset=utf-8\r\n"
+    b"Content-Length: %d\r\nConnection: close\r\n\r\n%b"
+)
 
 Register = Callable[[Any, grpc.aio.Server], None]
 
@@ -79,16 +83,24 @@ def require_free(address: str, setting: str) -> None:
         )
 
 
-async def serve_probes(address: str, is_ready: Callable[[], bool]) -> asyncio.Server:
-    """Plain HTTP: /healthz is 200 while the process runs, and /readyz while it takes work."""
+async def serve_probes(
+    address: str, is_ready: Callable[[], bool], metrics: Callable[[], Awaitable[bytes]] | None = None
+) -> asyncio.Server:
+    """Plain HTTP: /healthz is 200 while the process runs, /readyz while it takes work, and /metrics."""
 
     async def respond(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with contextlib.closing(writer), contextlib.suppress(OSError, EOFError, asyncio.LimitOverrunError):
             head = await asyncio.wait_for(reader.readuntil(b"\r\n\r\n"), _PROBE_TIMEOUT_S)
             path = head.partition(b" ")[2].partition(b" ")[0].partition(b"?")[0]
-            readiness = b"200 OK" if is_ready() else b"503 Service Unavailable"
-            status = {b"/healthz": b"200 OK", b"/readyz": readiness}.get(path, b"404 Not Found")
-            writer.write(b"HTTP/1.1 %b\r\nContent-Length: 0\r\nConnection: close\r\n\r\n" % status)
+            if path == b"/metrics" and metrics:
+                status, body = b"200 OK", await metrics()
+            else:
+                readiness = b"200 OK" if is_ready() else b"503 Service Unavailable"
+                status, body = (
+                    {b"/healthz": b"200 OK", b"/readyz": readiness}.get(path, b"404 Not Found"),
+                    b"",
+                )
+            writer.write(_RESPONSE % (status, len(body), b"" if head.startswith(b"HEAD ") else body))
             await writer.drain()
 
     require_free(address, "health")

@@ -10,6 +10,7 @@ from grpc import StatusCode
 
 from venire import errors
 from venire.logs import trace_of
+from venire.telemetry import metrics
 
 Context = grpc.aio.ServicerContext[Any, Any]
 S = TypeVar("S")
@@ -29,7 +30,13 @@ _CODES: dict[type[errors.VenireError], StatusCode] = {
     errors.OverloadedError: StatusCode.RESOURCE_EXHAUSTED,
     errors.UnavailableError: StatusCode.UNAVAILABLE,
 }
-_ERRORS = {code: kind for kind, code in _CODES.items()}
+
+
+class _PassedOnError(errors.OverloadedError):
+    """The coordinator's refusal, which the coordinator has counted."""
+
+
+_ERRORS = {code: kind for kind, code in _CODES.items()} | {StatusCode.RESOURCE_EXHAUSTED: _PassedOnError}
 
 log = structlog.get_logger()
 
@@ -37,18 +44,24 @@ log = structlog.get_logger()
 def rpc(
     handler: Callable[[S, In, Context], Awaitable[Out]],
 ) -> Callable[[S, In, Context], Coroutine[Any, Any, Out]]:
-    """Ends the call with the status that fits whatever the handler raises."""
+    """Ends the call with the status that fits whatever the handler raises, and counts it."""
 
     @functools.wraps(handler)
     async def guarded(self: S, request: In, context: Context) -> Out:
         try:
-            return await handler(self, request, context)
+            response = await handler(self, request, context)
         except errors.VenireError as error:
             code = next((_CODES[kind] for kind in type(error).__mro__ if kind in _CODES), StatusCode.INTERNAL)
             detail = str(error)[:_MAX_DETAIL_CHARS]
+            if code == StatusCode.RESOURCE_EXHAUSTED and not isinstance(error, _PassedOnError):
+                (metrics.over_budget if detail.startswith("Budget spent") else metrics.over_capacity).inc()
         except Exception as error:
             log.error("call_failed", call=handler.__name__, **trace_of(error))
             code, detail = StatusCode.INTERNAL, f"{type(error).__name__} in {handler.__name__}. See the log."
+        else:
+            metrics.calls(handler.__name__, "OK").inc()
+            return response
+        metrics.calls(handler.__name__, code.name).inc()
         return await context.abort(code, detail)
 
     return guarded

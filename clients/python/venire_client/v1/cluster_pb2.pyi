@@ -7,12 +7,14 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class PollRequest(_message.Message):
-    __slots__ = ("round_id", "query")
+    __slots__ = ("round_id", "query", "trace")
     ROUND_ID_FIELD_NUMBER: _ClassVar[int]
     QUERY_FIELD_NUMBER: _ClassVar[int]
+    TRACE_FIELD_NUMBER: _ClassVar[int]
     round_id: str
     query: bytes
-    def __init__(self, round_id: _Optional[str] = ..., query: _Optional[bytes] = ...) -> None: ...
+    trace: _round_pb2.TraceContext
+    def __init__(self, round_id: _Optional[str] = ..., query: _Optional[bytes] = ..., trace: _Optional[_Union[_round_pb2.TraceContext, _Mapping]] = ...) -> None: ...
 
 class PollResponse(_message.Message):
     __slots__ = ("round_id", "ballot", "problem")
@@ -24,13 +26,33 @@ class PollResponse(_message.Message):
     problem: str
     def __init__(self, round_id: _Optional[str] = ..., ballot: _Optional[bytes] = ..., problem: _Optional[str] = ...) -> None: ...
 
+class PingRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class PingResponse(_message.Message):
+    __slots__ = ("now", "agent", "certificate_expires_at", "certificate_fingerprint", "can_sign")
+    NOW_FIELD_NUMBER: _ClassVar[int]
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    CERTIFICATE_EXPIRES_AT_FIELD_NUMBER: _ClassVar[int]
+    CERTIFICATE_FINGERPRINT_FIELD_NUMBER: _ClassVar[int]
+    CAN_SIGN_FIELD_NUMBER: _ClassVar[int]
+    now: float
+    agent: str
+    certificate_expires_at: float
+    certificate_fingerprint: str
+    can_sign: bool
+    def __init__(self, now: _Optional[float] = ..., agent: _Optional[str] = ..., certificate_expires_at: _Optional[float] = ..., certificate_fingerprint: _Optional[str] = ..., can_sign: bool = ...) -> None: ...
+
 class DecideRequest(_message.Message):
-    __slots__ = ("request", "in_background")
+    __slots__ = ("request", "in_background", "trace")
     REQUEST_FIELD_NUMBER: _ClassVar[int]
     IN_BACKGROUND_FIELD_NUMBER: _ClassVar[int]
+    TRACE_FIELD_NUMBER: _ClassVar[int]
     request: bytes
     in_background: bool
-    def __init__(self, request: _Optional[bytes] = ..., in_background: bool = ...) -> None: ...
+    trace: _round_pb2.TraceContext
+    def __init__(self, request: _Optional[bytes] = ..., in_background: bool = ..., trace: _Optional[_Union[_round_pb2.TraceContext, _Mapping]] = ...) -> None: ...
 
 class DecideResponse(_message.Message):
     __slots__ = ("certificate",)
@@ -79,6 +101,48 @@ class GetRosterResponse(_message.Message):
     ROSTER_FIELD_NUMBER: _ClassVar[int]
     roster: bytes
     def __init__(self, roster: _Optional[bytes] = ...) -> None: ...
+
+class GetCheckupRequest(_message.Message):
+    __slots__ = ("reach_members",)
+    REACH_MEMBERS_FIELD_NUMBER: _ClassVar[int]
+    reach_members: bool
+    def __init__(self, reach_members: bool = ...) -> None: ...
+
+class GetCheckupResponse(_message.Message):
+    __slots__ = ("now", "roster", "certificate_expires_at", "judge", "store_problem", "members", "took_s")
+    NOW_FIELD_NUMBER: _ClassVar[int]
+    ROSTER_FIELD_NUMBER: _ClassVar[int]
+    CERTIFICATE_EXPIRES_AT_FIELD_NUMBER: _ClassVar[int]
+    JUDGE_FIELD_NUMBER: _ClassVar[int]
+    STORE_PROBLEM_FIELD_NUMBER: _ClassVar[int]
+    MEMBERS_FIELD_NUMBER: _ClassVar[int]
+    TOOK_S_FIELD_NUMBER: _ClassVar[int]
+    now: float
+    roster: bytes
+    certificate_expires_at: float
+    judge: str
+    store_problem: str
+    members: _containers.RepeatedCompositeFieldContainer[MemberReach]
+    took_s: float
+    def __init__(self, now: _Optional[float] = ..., roster: _Optional[bytes] = ..., certificate_expires_at: _Optional[float] = ..., judge: _Optional[str] = ..., store_problem: _Optional[str] = ..., members: _Optional[_Iterable[_Union[MemberReach, _Mapping]]] = ..., took_s: _Optional[float] = ...) -> None: ...
+
+class MemberReach(_message.Message):
+    __slots__ = ("member", "address", "problem", "ping", "clock_ahead_s", "round_trip_s", "suspended")
+    MEMBER_FIELD_NUMBER: _ClassVar[int]
+    ADDRESS_FIELD_NUMBER: _ClassVar[int]
+    PROBLEM_FIELD_NUMBER: _ClassVar[int]
+    PING_FIELD_NUMBER: _ClassVar[int]
+    CLOCK_AHEAD_S_FIELD_NUMBER: _ClassVar[int]
+    ROUND_TRIP_S_FIELD_NUMBER: _ClassVar[int]
+    SUSPENDED_FIELD_NUMBER: _ClassVar[int]
+    member: str
+    address: str
+    problem: str
+    ping: PingResponse
+    clock_ahead_s: float
+    round_trip_s: float
+    suspended: bool
+    def __init__(self, member: _Optional[str] = ..., address: _Optional[str] = ..., problem: _Optional[str] = ..., ping: _Optional[_Union[PingResponse, _Mapping]] = ..., clock_ahead_s: _Optional[float] = ..., round_trip_s: _Optional[float] = ..., suspended: bool = ...) -> None: ...
 
 class ListEscalationsRequest(_message.Message):
     __slots__ = ("include_resolved", "page_size", "after_round_id")

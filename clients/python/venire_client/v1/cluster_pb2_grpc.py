@@ -40,6 +40,11 @@ class PeerServiceStub(object):
                 request_serializer=venire_dot_v1_dot_cluster__pb2.PollRequest.SerializeToString,
                 response_deserializer=venire_dot_v1_dot_cluster__pb2.PollResponse.FromString,
                 _registered_method=True)
+        self.Ping = channel.unary_unary(
+                '/venire.v1.PeerService/Ping',
+                request_serializer=venire_dot_v1_dot_cluster__pb2.PingRequest.SerializeToString,
+                response_deserializer=venire_dot_v1_dot_cluster__pb2.PingResponse.FromString,
+                _registered_method=True)
 
 
 class PeerServiceServicer(object):
@@ -53,6 +58,13 @@ class PeerServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Ping(self, request, context):
+        """Shows that the sidecar can be reached. The agent is not asked anything.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_PeerServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -60,6 +72,11 @@ def add_PeerServiceServicer_to_server(servicer, server):
                     servicer.Poll,
                     request_deserializer=venire_dot_v1_dot_cluster__pb2.PollRequest.FromString,
                     response_serializer=venire_dot_v1_dot_cluster__pb2.PollResponse.SerializeToString,
+            ),
+            'Ping': grpc.unary_unary_rpc_method_handler(
+                    servicer.Ping,
+                    request_deserializer=venire_dot_v1_dot_cluster__pb2.PingRequest.FromString,
+                    response_serializer=venire_dot_v1_dot_cluster__pb2.PingResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -100,9 +117,36 @@ class PeerService(object):
             metadata,
             _registered_method=True)
 
+    @staticmethod
+    def Ping(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/venire.v1.PeerService/Ping',
+            venire_dot_v1_dot_cluster__pb2.PingRequest.SerializeToString,
+            venire_dot_v1_dot_cluster__pb2.PingResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
 
 class CoordinatorServiceStub(object):
-    """On the coordinator, for members. GetRoster is for operators too.
+    """On the coordinator, for members. GetRoster is for operators too, and GetCheckup for every role.
     """
 
     def __init__(self, channel):
@@ -131,10 +175,15 @@ class CoordinatorServiceStub(object):
                 request_serializer=venire_dot_v1_dot_cluster__pb2.GetRosterRequest.SerializeToString,
                 response_deserializer=venire_dot_v1_dot_cluster__pb2.GetRosterResponse.FromString,
                 _registered_method=True)
+        self.GetCheckup = channel.unary_unary(
+                '/venire.v1.CoordinatorService/GetCheckup',
+                request_serializer=venire_dot_v1_dot_cluster__pb2.GetCheckupRequest.SerializeToString,
+                response_deserializer=venire_dot_v1_dot_cluster__pb2.GetCheckupResponse.FromString,
+                _registered_method=True)
 
 
 class CoordinatorServiceServicer(object):
-    """On the coordinator, for members. GetRoster is for operators too.
+    """On the coordinator, for members. GetRoster is for operators too, and GetCheckup for every role.
     """
 
     def Decide(self, request, context):
@@ -165,6 +214,14 @@ class CoordinatorServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetCheckup(self, request, context):
+        """What `venire doctor` needs of this replica. It changes nothing, and answers while the store is down.
+        RESOURCE_EXHAUSTED while the same caller's last one is still reaching members.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_CoordinatorServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -188,6 +245,11 @@ def add_CoordinatorServiceServicer_to_server(servicer, server):
                     request_deserializer=venire_dot_v1_dot_cluster__pb2.GetRosterRequest.FromString,
                     response_serializer=venire_dot_v1_dot_cluster__pb2.GetRosterResponse.SerializeToString,
             ),
+            'GetCheckup': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetCheckup,
+                    request_deserializer=venire_dot_v1_dot_cluster__pb2.GetCheckupRequest.FromString,
+                    response_serializer=venire_dot_v1_dot_cluster__pb2.GetCheckupResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'venire.v1.CoordinatorService', rpc_method_handlers)
@@ -197,7 +259,7 @@ def add_CoordinatorServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class CoordinatorService(object):
-    """On the coordinator, for members. GetRoster is for operators too.
+    """On the coordinator, for members. GetRoster is for operators too, and GetCheckup for every role.
     """
 
     @staticmethod
@@ -298,6 +360,33 @@ class CoordinatorService(object):
             '/venire.v1.CoordinatorService/GetRoster',
             venire_dot_v1_dot_cluster__pb2.GetRosterRequest.SerializeToString,
             venire_dot_v1_dot_cluster__pb2.GetRosterResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetCheckup(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/venire.v1.CoordinatorService/GetCheckup',
+            venire_dot_v1_dot_cluster__pb2.GetCheckupRequest.SerializeToString,
+            venire_dot_v1_dot_cluster__pb2.GetCheckupResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15venire/v1/round.proto\x12\tvenire.v1\"9\n\x06Source\x12#\n\x04type\x18\x01 \x01(\x0e\x32\x15.venire.v1.SourceType\x12\n\n\x02id\x18\x02 \x01(\t\"7\n\x08\x45vidence\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x0f\n\x07is_json\x18\x03 \x01(\x08\"h\n\x08Question\x12\x0c\n\x04text\x18\x01 \x01(\t\x12*\n\x0b\x61nswer_type\x18\x02 \x01(\x0e\x32\x15.venire.v1.AnswerType\x12\x0f\n\x07\x63hoices\x18\x03 \x03(\t\x12\x11\n\ttolerance\x18\x04 \x01(\x01\" \n\x0cQueryContext\x12\x10\n\x08round_id\x18\x01 \x01(\t\"6\n\x06\x41\x63tion\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\targuments\x18\x02 \x01(\t\x12\x0b\n\x03key\x18\x03 \x01(\t\"\xb2\x02\n\x0cRoundOptions\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\r\n\x05panel\x18\x02 \x01(\t\x12%\n\x08\x65vidence\x18\x03 \x03(\x0b\x32\x13.venire.v1.Evidence\x12*\n\x0bmemory_mode\x18\x04 \x01(\x0e\x32\x15.venire.v1.MemoryMode\x12\x14\n\x0cwait_for_all\x18\x05 \x01(\x08\x12\x12\n\ndeadline_s\x18\x06 \x01(\x01\x12(\n\x07\x63ontext\x18\x07 \x01(\x0b\x32\x17.venire.v1.QueryContext\x12\x0f\n\x07subject\x18\x08 \x01(\t\x12!\n\x06\x61\x63tion\x18\t \x01(\x0b\x32\x11.venire.v1.Action\x12\x0e\n\x06shadow\x18\n \x01(\x08\x12\x14\n\x0c\x61nswer_first\x18\x0b \x01(\x08\"\xd8\x04\n\x08\x44\x65\x63ision\x12\x10\n\x08round_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12)\n\tconsensus\x18\x03 \x01(\x0b\x32\x14.venire.v1.ConsensusH\x00\x12+\n\nescalation\x18\x04 \x01(\x0b\x32\x15.venire.v1.EscalationH\x00\x12%\n\x08question\x18\x05 \x01(\x0b\x32\x13.venire.v1.Question\x12%\n\x08\x65vidence\x18\x06 \x03(\x0b\x32\x13.venire.v1.Evidence\x12\x0e\n\x06\x63\x61ller\x18\x07 \x01(\t\x12\r\n\x05panel\x18\x08 \x01(\t\x12\x0c\n\x04rule\x18\t \x01(\t\x12\x11\n\tcommittee\x18\n \x03(\t\x12\x0e\n\x06quorum\x18\x0b \x01(\r\x12$\n\x08\x63lusters\x18\x0c \x03(\x0b\x32\x12.venire.v1.Cluster\x12&\n\x0b\x61\x62stentions\x18\r \x03(\x0b\x32\x11.venire.v1.Ballot\x12\x31\n\x07unheard\x18\x0e \x03(\x0b\x32 .venire.v1.Decision.UnheardEntry\x12\x18\n\x10\x65\x61rlier_attempts\x18\x0f \x01(\r\x12\x12\n\ndecided_at\x18\x10 \x01(\x01\x12\x13\n\x0b\x63\x65rtificate\x18\x11 \x01(\x0c\x12!\n\x06\x61\x63tion\x18\x12 \x01(\x0b\x32\x11.venire.v1.Action\x12\x0e\n\x06shadow\x18\x13 \x01(\x08\x1a.\n\x0cUnheardEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\t\n\x07outcome\"C\n\tConsensus\x12\x0e\n\x06\x61nswer\x18\x01 \x01(\t\x12\x17\n\nconfidence\x18\x02 \x01(\x01H\x00\x88\x01\x01\x42\r\n\x0b_confidence\"\x80\x01\n\nEscalation\x12\x0e\n\x06reason\x18\x01 \x01(\t\x12\x13\n\x0b\x65xplanation\x18\x02 \x01(\t\x12\x0e\n\x06\x61\x64vice\x18\x03 \x01(\t\x12)\n\nresolution\x18\x04 \x01(\x0b\x32\x15.venire.v1.Resolution\x12\x12\n\nexpires_at\x18\x05 \x01(\x01\"z\n\nResolution\x12\'\n\x04kind\x18\x01 \x01(\x0e\x32\x19.venire.v1.ResolutionKind\x12\x0e\n\x06\x61nswer\x18\x02 \x01(\t\x12\x10\n\x08operator\x18\x03 \x01(\t\x12\x0c\n\x04note\x18\x04 \x01(\t\x12\x13\n\x0bresolved_at\x18\x05 \x01(\x01\"~\n\nRedemption\x12)\n\x05state\x18\x01 \x01(\x0e\x32\x1a.venire.v1.RedemptionState\x12\x13\n\x0b\x61pproval_id\x18\x02 \x01(\t\x12\x10\n\x08round_id\x18\x03 \x01(\t\x12\x0f\n\x07used_at\x18\x04 \x01(\x01\x12\r\n\x05token\x18\x05 \x01(\x0c\"M\n\x07\x43luster\x12\"\n\x07\x62\x61llots\x18\x01 \x03(\x0b\x32\x11.venire.v1.Ballot\x12\x0f\n\x07support\x18\x02 \x01(\x01\x12\r\n\x05roots\x18\x03 \x01(\r\"\x95\x02\n\x06\x42\x61llot\x12\x0e\n\x06member\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x12\n\nabstention\x18\x03 \x01(\t\x12\x17\n\nconfidence\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\"\n\x07sources\x18\x05 \x03(\x0b\x32\x11.venire.v1.Source\x12\x0c\n\x04root\x18\x06 \x01(\t\x12\x11\n\tauthority\x18\x07 \x01(\x01\x12\x11\n\tisolation\x18\x08 \x01(\t\x12\x12\n\nexposed_to\x18\t \x03(\t\x12\r\n\x05model\x18\n \x01(\t\x12\x0e\n\x06tokens\x18\x0b \x01(\x04\x12\x17\n\nfirst_text\x18\x0c \x01(\tH\x01\x88\x01\x01\x42\r\n\x0b_confidenceB\r\n\x0b_first_text*\xcf\x01\n\nAnswerType\x12\x1b\n\x17\x41NSWER_TYPE_UNSPECIFIED\x10\x00\x12\x16\n\x12\x41NSWER_TYPE_YES_NO\x10\x01\x12\x16\n\x12\x41NSWER_TYPE_CHOICE\x10\x02\x12\x16\n\x12\x41NSWER_TYPE_NUMBER\x10\x03\x12\x14\n\x10\x41NSWER_TYPE_DATE\x10\x04\x12\x17\n\x13\x41NSWER_TYPE_VERSION\x10\x05\x12\x14\n\x10\x41NSWER_TYPE_JSON\x10\x06\x12\x17\n\x13\x41NSWER_TYPE_VERDICT\x10\x07*o\n\nMemoryMode\x12\x1b\n\x17MEMORY_MODE_UNSPECIFIED\x10\x00\x12\x18\n\x14MEMORY_MODE_ISOLATED\x10\x01\x12\x14\n\x10MEMORY_MODE_AGED\x10\x02\x12\x14\n\x10MEMORY_MODE_FULL\x10\x03*\xb6\x01\n\nSourceType\x12\x1b\n\x17SOURCE_TYPE_UNSPECIFIED\x10\x00\x12\x1b\n\x17SOURCE_TYPE_TOOL_OUTPUT\x10\x01\x12\x19\n\x15SOURCE_TYPE_RETRIEVAL\x10\x02\x12\x19\n\x15SOURCE_TYPE_INFERENCE\x10\x03\x12\x1e\n\x1aSOURCE_TYPE_AGENT_CITATION\x10\x04\x12\x18\n\x14SOURCE_TYPE_EVIDENCE\x10\x05*\xa6\x01\n\x0eResolutionKind\x12\x1f\n\x1bRESOLUTION_KIND_UNSPECIFIED\x10\x00\x12\x1c\n\x18RESOLUTION_KIND_ANSWERED\x10\x01\x12\x1c\n\x18RESOLUTION_KIND_REJECTED\x10\x02\x12\x1b\n\x17RESOLUTION_KIND_EXPIRED\x10\x03\x12\x1a\n\x16RESOLUTION_KIND_ERASED\x10\x04*l\n\x0fRedemptionState\x12 \n\x1cREDEMPTION_STATE_UNSPECIFIED\x10\x00\x12\x1c\n\x18REDEMPTION_STATE_GRANTED\x10\x01\x12\x19\n\x15REDEMPTION_STATE_USED\x10\x02\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15venire/v1/round.proto\x12\tvenire.v1\"9\n\x06Source\x12#\n\x04type\x18\x01 \x01(\x0e\x32\x15.venire.v1.SourceType\x12\n\n\x02id\x18\x02 \x01(\t\"7\n\x08\x45vidence\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x0f\n\x07is_json\x18\x03 \x01(\x08\"h\n\x08Question\x12\x0c\n\x04text\x18\x01 \x01(\t\x12*\n\x0b\x61nswer_type\x18\x02 \x01(\x0e\x32\x15.venire.v1.AnswerType\x12\x0f\n\x07\x63hoices\x18\x03 \x03(\t\x12\x11\n\ttolerance\x18\x04 \x01(\x01\" \n\x0cQueryContext\x12\x10\n\x08round_id\x18\x01 \x01(\t\"7\n\x0cTraceContext\x12\x13\n\x0btraceparent\x18\x01 \x01(\t\x12\x12\n\ntracestate\x18\x02 \x01(\t\"6\n\x06\x41\x63tion\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\targuments\x18\x02 \x01(\t\x12\x0b\n\x03key\x18\x03 \x01(\t\"\xb2\x02\n\x0cRoundOptions\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\r\n\x05panel\x18\x02 \x01(\t\x12%\n\x08\x65vidence\x18\x03 \x03(\x0b\x32\x13.venire.v1.Evidence\x12*\n\x0bmemory_mode\x18\x04 \x01(\x0e\x32\x15.venire.v1.MemoryMode\x12\x14\n\x0cwait_for_all\x18\x05 \x01(\x08\x12\x12\n\ndeadline_s\x18\x06 \x01(\x01\x12(\n\x07\x63ontext\x18\x07 \x01(\x0b\x32\x17.venire.v1.QueryContext\x12\x0f\n\x07subject\x18\x08 \x01(\t\x12!\n\x06\x61\x63tion\x18\t \x01(\x0b\x32\x11.venire.v1.Action\x12\x0e\n\x06shadow\x18\n \x01(\x08\x12\x14\n\x0c\x61nswer_first\x18\x0b \x01(\x08\"\xd8\x04\n\x08\x44\x65\x63ision\x12\x10\n\x08round_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12)\n\tconsensus\x18\x03 \x01(\x0b\x32\x14.venire.v1.ConsensusH\x00\x12+\n\nescalation\x18\x04 \x01(\x0b\x32\x15.venire.v1.EscalationH\x00\x12%\n\x08question\x18\x05 \x01(\x0b\x32\x13.venire.v1.Question\x12%\n\x08\x65vidence\x18\x06 \x03(\x0b\x32\x13.venire.v1.Evidence\x12\x0e\n\x06\x63\x61ller\x18\x07 \x01(\t\x12\r\n\x05panel\x18\x08 \x01(\t\x12\x0c\n\x04rule\x18\t \x01(\t\x12\x11\n\tcommittee\x18\n \x03(\t\x12\x0e\n\x06quorum\x18\x0b \x01(\r\x12$\n\x08\x63lusters\x18\x0c \x03(\x0b\x32\x12.venire.v1.Cluster\x12&\n\x0b\x61\x62stentions\x18\r \x03(\x0b\x32\x11.venire.v1.Ballot\x12\x31\n\x07unheard\x18\x0e \x03(\x0b\x32 .venire.v1.Decision.UnheardEntry\x12\x18\n\x10\x65\x61rlier_attempts\x18\x0f \x01(\r\x12\x12\n\ndecided_at\x18\x10 \x01(\x01\x12\x13\n\x0b\x63\x65rtificate\x18\x11 \x01(\x0c\x12!\n\x06\x61\x63tion\x18\x12 \x01(\x0b\x32\x11.venire.v1.Action\x12\x0e\n\x06shadow\x18\x13 \x01(\x08\x1a.\n\x0cUnheardEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\t\n\x07outcome\"C\n\tConsensus\x12\x0e\n\x06\x61nswer\x18\x01 \x01(\t\x12\x17\n\nconfidence\x18\x02 \x01(\x01H\x00\x88\x01\x01\x42\r\n\x0b_confidence\"\x80\x01\n\nEscalation\x12\x0e\n\x06reason\x18\x01 \x01(\t\x12\x13\n\x0b\x65xplanation\x18\x02 \x01(\t\x12\x0e\n\x06\x61\x64vice\x18\x03 \x01(\t\x12)\n\nresolution\x18\x04 \x01(\x0b\x32\x15.venire.v1.Resolution\x12\x12\n\nexpires_at\x18\x05 \x01(\x01\"z\n\nResolution\x12\'\n\x04kind\x18\x01 \x01(\x0e\x32\x19.venire.v1.ResolutionKind\x12\x0e\n\x06\x61nswer\x18\x02 \x01(\t\x12\x10\n\x08operator\x18\x03 \x01(\t\x12\x0c\n\x04note\x18\x04 \x01(\t\x12\x13\n\x0bresolved_at\x18\x05 \x01(\x01\"~\n\nRedemption\x12)\n\x05state\x18\x01 \x01(\x0e\x32\x1a.venire.v1.RedemptionState\x12\x13\n\x0b\x61pproval_id\x18\x02 \x01(\t\x12\x10\n\x08round_id\x18\x03 \x01(\t\x12\x0f\n\x07used_at\x18\x04 \x01(\x01\x12\r\n\x05token\x18\x05 \x01(\x0c\"M\n\x07\x43luster\x12\"\n\x07\x62\x61llots\x18\x01 \x03(\x0b\x32\x11.venire.v1.Ballot\x12\x0f\n\x07support\x18\x02 \x01(\x01\x12\r\n\x05roots\x18\x03 \x01(\r\"\x95\x02\n\x06\x42\x61llot\x12\x0e\n\x06member\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x12\n\nabstention\x18\x03 \x01(\t\x12\x17\n\nconfidence\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\"\n\x07sources\x18\x05 \x03(\x0b\x32\x11.venire.v1.Source\x12\x0c\n\x04root\x18\x06 \x01(\t\x12\x11\n\tauthority\x18\x07 \x01(\x01\x12\x11\n\tisolation\x18\x08 \x01(\t\x12\x12\n\nexposed_to\x18\t \x03(\t\x12\r\n\x05model\x18\n \x01(\t\x12\x0e\n\x06tokens\x18\x0b \x01(\x04\x12\x17\n\nfirst_text\x18\x0c \x01(\tH\x01\x88\x01\x01\x42\r\n\x0b_confidenceB\r\n\x0b_first_text*\xcf\x01\n\nAnswerType\x12\x1b\n\x17\x41NSWER_TYPE_UNSPECIFIED\x10\x00\x12\x16\n\x12\x41NSWER_TYPE_YES_NO\x10\x01\x12\x16\n\x12\x41NSWER_TYPE_CHOICE\x10\x02\x12\x16\n\x12\x41NSWER_TYPE_NUMBER\x10\x03\x12\x14\n\x10\x41NSWER_TYPE_DATE\x10\x04\x12\x17\n\x13\x41NSWER_TYPE_VERSION\x10\x05\x12\x14\n\x10\x41NSWER_TYPE_JSON\x10\x06\x12\x17\n\x13\x41NSWER_TYPE_VERDICT\x10\x07*o\n\nMemoryMode\x12\x1b\n\x17MEMORY_MODE_UNSPECIFIED\x10\x00\x12\x18\n\x14MEMORY_MODE_ISOLATED\x10\x01\x12\x14\n\x10MEMORY_MODE_AGED\x10\x02\x12\x14\n\x10MEMORY_MODE_FULL\x10\x03*\xb6\x01\n\nSourceType\x12\x1b\n\x17SOURCE_TYPE_UNSPECIFIED\x10\x00\x12\x1b\n\x17SOURCE_TYPE_TOOL_OUTPUT\x10\x01\x12\x19\n\x15SOURCE_TYPE_RETRIEVAL\x10\x02\x12\x19\n\x15SOURCE_TYPE_INFERENCE\x10\x03\x12\x1e\n\x1aSOURCE_TYPE_AGENT_CITATION\x10\x04\x12\x18\n\x14SOURCE_TYPE_EVIDENCE\x10\x05*\xa6\x01\n\x0eResolutionKind\x12\x1f\n\x1bRESOLUTION_KIND_UNSPECIFIED\x10\x00\x12\x1c\n\x18RESOLUTION_KIND_ANSWERED\x10\x01\x12\x1c\n\x18RESOLUTION_KIND_REJECTED\x10\x02\x12\x1b\n\x17RESOLUTION_KIND_EXPIRED\x10\x03\x12\x1a\n\x16RESOLUTION_KIND_ERASED\x10\x04*l\n\x0fRedemptionState\x12 \n\x1cREDEMPTION_STATE_UNSPECIFIED\x10\x00\x12\x1c\n\x18REDEMPTION_STATE_GRANTED\x10\x01\x12\x19\n\x15REDEMPTION_STATE_USED\x10\x02\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,16 +33,16 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_DECISION_UNHEARDENTRY']._loaded_options = None
   _globals['_DECISION_UNHEARDENTRY']._serialized_options = b'8\001'
-  _globals['_ANSWERTYPE']._serialized_start=2072
-  _globals['_ANSWERTYPE']._serialized_end=2279
-  _globals['_MEMORYMODE']._serialized_start=2281
-  _globals['_MEMORYMODE']._serialized_end=2392
-  _globals['_SOURCETYPE']._serialized_start=2395
-  _globals['_SOURCETYPE']._serialized_end=2577
-  _globals['_RESOLUTIONKIND']._serialized_start=2580
-  _globals['_RESOLUTIONKIND']._serialized_end=2746
-  _globals['_REDEMPTIONSTATE']._serialized_start=2748
-  _globals['_REDEMPTIONSTATE']._serialized_end=2856
+  _globals['_ANSWERTYPE']._serialized_start=2129
+  _globals['_ANSWERTYPE']._serialized_end=2336
+  _globals['_MEMORYMODE']._serialized_start=2338
+  _globals['_MEMORYMODE']._serialized_end=2449
+  _globals['_SOURCETYPE']._serialized_start=2452
+  _globals['_SOURCETYPE']._serialized_end=2634
+  _globals['_RESOLUTIONKIND']._serialized_start=2637
+  _globals['_RESOLUTIONKIND']._serialized_end=2803
+  _globals['_REDEMPTIONSTATE']._serialized_start=2805
+  _globals['_REDEMPTIONSTATE']._serialized_end=2913
   _globals['_SOURCE']._serialized_start=36
   _globals['_SOURCE']._serialized_end=93
   _globals['_EVIDENCE']._serialized_start=95
@@ -51,24 +51,26 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_QUESTION']._serialized_end=256
   _globals['_QUERYCONTEXT']._serialized_start=258
   _globals['_QUERYCONTEXT']._serialized_end=290
-  _globals['_ACTION']._serialized_start=292
-  _globals['_ACTION']._serialized_end=346
-  _globals['_ROUNDOPTIONS']._serialized_start=349
-  _globals['_ROUNDOPTIONS']._serialized_end=655
-  _globals['_DECISION']._serialized_start=658
-  _globals['_DECISION']._serialized_end=1258
-  _globals['_DECISION_UNHEARDENTRY']._serialized_start=1201
-  _globals['_DECISION_UNHEARDENTRY']._serialized_end=1247
-  _globals['_CONSENSUS']._serialized_start=1260
-  _globals['_CONSENSUS']._serialized_end=1327
-  _globals['_ESCALATION']._serialized_start=1330
-  _globals['_ESCALATION']._serialized_end=1458
-  _globals['_RESOLUTION']._serialized_start=1460
-  _globals['_RESOLUTION']._serialized_end=1582
-  _globals['_REDEMPTION']._serialized_start=1584
-  _globals['_REDEMPTION']._serialized_end=1710
-  _globals['_CLUSTER']._serialized_start=1712
-  _globals['_CLUSTER']._serialized_end=1789
-  _globals['_BALLOT']._serialized_start=1792
-  _globals['_BALLOT']._serialized_end=2069
+  _globals['_TRACECONTEXT']._serialized_start=292
+  _globals['_TRACECONTEXT']._serialized_end=347
+  _globals['_ACTION']._serialized_start=349
+  _globals['_ACTION']._serialized_end=403
+  _globals['_ROUNDOPTIONS']._serialized_start=406
+  _globals['_ROUNDOPTIONS']._serialized_end=712
+  _globals['_DECISION']._serialized_start=715
+  _globals['_DECISION']._serialized_end=1315
+  _globals['_DECISION_UNHEARDENTRY']._serialized_start=1258
+  _globals['_DECISION_UNHEARDENTRY']._serialized_end=1304
+  _globals['_CONSENSUS']._serialized_start=1317
+  _globals['_CONSENSUS']._serialized_end=1384
+  _globals['_ESCALATION']._serialized_start=1387
+  _globals['_ESCALATION']._serialized_end=1515
+  _globals['_RESOLUTION']._serialized_start=1517
+  _globals['_RESOLUTION']._serialized_end=1639
+  _globals['_REDEMPTION']._serialized_start=1641
+  _globals['_REDEMPTION']._serialized_end=1767
+  _globals['_CLUSTER']._serialized_start=1769
+  _globals['_CLUSTER']._serialized_end=1846
+  _globals['_BALLOT']._serialized_start=1849
+  _globals['_BALLOT']._serialized_end=2126
 # @@protoc_insertion_point(module_scope)

@@ -113,7 +113,7 @@ class Welcome(_message.Message):
     def __init__(self, member: _Optional[str] = ...) -> None: ...
 
 class Query(_message.Message):
-    __slots__ = ("round_id", "question", "evidence", "timeout_s", "caller", "panel", "stakes", "memory_mode", "action", "first_answer")
+    __slots__ = ("round_id", "question", "evidence", "timeout_s", "caller", "panel", "stakes", "memory_mode", "action", "first_answer", "trace")
     ROUND_ID_FIELD_NUMBER: _ClassVar[int]
     QUESTION_FIELD_NUMBER: _ClassVar[int]
     EVIDENCE_FIELD_NUMBER: _ClassVar[int]
@@ -124,6 +124,7 @@ class Query(_message.Message):
     MEMORY_MODE_FIELD_NUMBER: _ClassVar[int]
     ACTION_FIELD_NUMBER: _ClassVar[int]
     FIRST_ANSWER_FIELD_NUMBER: _ClassVar[int]
+    TRACE_FIELD_NUMBER: _ClassVar[int]
     round_id: str
     question: _round_pb2.Question
     evidence: _containers.RepeatedCompositeFieldContainer[_round_pb2.Evidence]
@@ -134,7 +135,8 @@ class Query(_message.Message):
     memory_mode: _round_pb2.MemoryMode
     action: _round_pb2.Action
     first_answer: str
-    def __init__(self, round_id: _Optional[str] = ..., question: _Optional[_Union[_round_pb2.Question, _Mapping]] = ..., evidence: _Optional[_Iterable[_Union[_round_pb2.Evidence, _Mapping]]] = ..., timeout_s: _Optional[float] = ..., caller: _Optional[str] = ..., panel: _Optional[str] = ..., stakes: _Optional[str] = ..., memory_mode: _Optional[_Union[_round_pb2.MemoryMode, str]] = ..., action: _Optional[_Union[_round_pb2.Action, _Mapping]] = ..., first_answer: _Optional[str] = ...) -> None: ...
+    trace: _round_pb2.TraceContext
+    def __init__(self, round_id: _Optional[str] = ..., question: _Optional[_Union[_round_pb2.Question, _Mapping]] = ..., evidence: _Optional[_Iterable[_Union[_round_pb2.Evidence, _Mapping]]] = ..., timeout_s: _Optional[float] = ..., caller: _Optional[str] = ..., panel: _Optional[str] = ..., stakes: _Optional[str] = ..., memory_mode: _Optional[_Union[_round_pb2.MemoryMode, str]] = ..., action: _Optional[_Union[_round_pb2.Action, _Mapping]] = ..., first_answer: _Optional[str] = ..., trace: _Optional[_Union[_round_pb2.TraceContext, _Mapping]] = ...) -> None: ...
 
 class Answer(_message.Message):
     __slots__ = ("round_id", "text", "abstention", "confidence", "sources", "model", "tokens")

@@ -28,6 +28,7 @@ if _version_not_supported:
 class SidecarServiceStub(object):
     """For the sidecar's own agent, on loopback or a Unix socket. Every call carries the metadata
     `authorization: Bearer TOKEN`. An escalation is a result, with status OK.
+    Ask, Verify and Submit join the trace that the metadata `traceparent` and `tracestate` name.
 
     UNAUTHENTICATED      the token is missing or wrong, or the member's certificate is revoked
     INVALID_ARGUMENT     empty, oversized or malformed input, or something the panel does not allow
@@ -82,6 +83,7 @@ class SidecarServiceStub(object):
 class SidecarServiceServicer(object):
     """For the sidecar's own agent, on loopback or a Unix socket. Every call carries the metadata
     `authorization: Bearer TOKEN`. An escalation is a result, with status OK.
+    Ask, Verify and Submit join the trace that the metadata `traceparent` and `tracestate` name.
 
     UNAUTHENTICATED      the token is missing or wrong, or the member's certificate is revoked
     INVALID_ARGUMENT     empty, oversized or malformed input, or something the panel does not allow
@@ -182,6 +184,7 @@ def add_SidecarServiceServicer_to_server(servicer, server):
 class SidecarService(object):
     """For the sidecar's own agent, on loopback or a Unix socket. Every call carries the metadata
     `authorization: Bearer TOKEN`. An escalation is a result, with status OK.
+    Ask, Verify and Submit join the trace that the metadata `traceparent` and `tracestate` name.
 
     UNAUTHENTICATED      the token is missing or wrong, or the member's certificate is revoked
     INVALID_ARGUMENT     empty, oversized or malformed input, or something the panel does not allow

@@ -1,0 +1,54 @@
+"""What a replica tells `venire doctor` of itself, its store and the members that it can reach."""
+
+import time
+from collections.abc import Awaitable, Callable
+
+from venire.coordinator.seating import Seating
+from venire.errors import OverloadedError
+from venire.transport.credentials import Credentials
+from venire.transport.expiry import expiries
+from venire.transport.reaching import reach_all
+from venire_client.v1 import cluster_pb2 as pb
+
+
+class Checkup:
+    def __init__(
+        self,
+        credentials: Credentials,
+        seating: Seating,
+        judge: dict[str, str],
+        store_problem: Callable[[], Awaitable[str]],
+    ) -> None:
+        self._credentials = credentials
+        self._seating = seating
+        self._judge = ", ".join(f"{key} {value}" for key, value in judge.items() if "revision" not in key)
+        self._store_problem = store_problem
+        self._reaching_for: set[str] = set()
+
+    async def report(self, caller: str, reach_members: bool) -> pb.GetCheckupResponse:
+        now = time.time()
+        return pb.GetCheckupResponse(
+            now=now,
+            roster=self._credentials.roster_bytes,
+            certificate_expires_at=min(expiries(self._credentials.tls.certificate), default=0.0),
+            judge=self._judge,
+            store_problem=await self._store_problem(),
+            members=await self._reach(caller) if reach_members else (),
+            took_s=time.time() - now,
+        )
+
+    async def _reach(self, caller: str) -> list[pb.MemberReach]:
+        """A member learns only of itself, or it could time its rounds by who is away."""
+        if caller in self._reaching_for:
+            raise OverloadedError(f"A checkup for {caller!r} is under way. Try again in a moment.")
+        members = self._credentials.roster.members
+        self._reaching_for.add(caller)
+        try:
+            found = await reach_all(
+                self._credentials, [members[caller]] if caller in members else members.values()
+            )
+        finally:
+            self._reaching_for.remove(caller)
+        for reach in found:
+            reach.suspended = reach.member in self._seating.suspended
+        return found

@@ -1,0 +1,1 @@
+"""Metrics and traces. Neither ever holds text from an agent."""
