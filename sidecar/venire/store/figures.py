@@ -54,7 +54,7 @@ def read(connection: Connection, now: float) -> Figures:
     phases = select(incidents.c.phase, func.count()).group_by(incidents.c.phase)
     return Figures(
         backlog=_backlog(connection),
-        trust=dict(connection.execute(select(authors.c.name, authors.c.weight)).tuples().all()),
+        trust={row.name: row.weight for row in connection.execute(select(authors))},
         suspended=member_records.suspended(connection),
         entries=_kept_entries(connection),
         sampled=list(sample),
@@ -62,7 +62,7 @@ def read(connection: Connection, now: float) -> Figures:
         quarantined=_quarantined(connection),
         frozen=incident_records.frozen(connection),
         suspects=suspects.waiting(connection),
-        phases=dict(connection.execute(phases).tuples().all()),
+        phases={row[0]: row[1] for row in connection.execute(phases)},
         recent=incident_records.latest(
             connection, TIMED_INCIDENTS, ended_too=True, since=now - TIMED_WITHIN_S
         ),

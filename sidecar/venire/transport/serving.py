@@ -84,7 +84,7 @@ def require_free(address: str, setting: str) -> None:
 
 
 async def serve_probes(
-    address: str, is_ready: Callable[[], bool], metrics: Callable[[], Awaitable[bytes]] | None = None
+    address: str, is_ready: Callable[[], bool], *, metrics: Callable[[], Awaitable[bytes]] | None = None
 ) -> asyncio.Server:
     """Plain HTTP: /healthz is 200 while the process runs, /readyz while it takes work, and /metrics."""
 

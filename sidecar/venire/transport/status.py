@@ -50,21 +50,44 @@ def rpc(
     async def guarded(self: S, request: In, context: Context) -> Out:
         try:
             response = await handler(self, request, context)
-        except errors.VenireError as error:
-            code = next((_CODES[kind] for kind in type(error).__mro__ if kind in _CODES), StatusCode.INTERNAL)
-            detail = str(error)[:_MAX_DETAIL_CHARS]
-            if code == StatusCode.RESOURCE_EXHAUSTED and not isinstance(error, _PassedOnError):
-                (metrics.over_budget if detail.startswith("Budget spent") else metrics.over_capacity).inc()
         except Exception as error:
-            log.error("call_failed", call=handler.__name__, **trace_of(error))
-            code, detail = StatusCode.INTERNAL, f"{type(error).__name__} in {handler.__name__}. See the log."
+            code, detail = _status_of(error, handler.__name__)
         else:
             metrics.calls(handler.__name__, "OK").inc()
             return response
-        metrics.calls(handler.__name__, code.name).inc()
         return await context.abort(code, detail)
 
     return guarded
+
+
+def before_rpc(
+    step: Callable[[S, str, Context], Awaitable[Out]],
+) -> Callable[[S, str, Context], Coroutine[Any, Any, Out]]:
+    """As `rpc`, for a step that comes before the handler of the named method. Only a failure is counted."""
+
+    @functools.wraps(step)
+    async def guarded(self: S, method: str, context: Context) -> Out:
+        try:
+            return await step(self, method, context)
+        except Exception as error:
+            code, detail = _status_of(error, method)
+        return await context.abort(code, detail)
+
+    return guarded
+
+
+def _status_of(error: Exception, method: str) -> tuple[StatusCode, str]:
+    """Also counts the failure."""
+    if isinstance(error, errors.VenireError):
+        code = next((_CODES[kind] for kind in type(error).__mro__ if kind in _CODES), StatusCode.INTERNAL)
+        detail = str(error)[:_MAX_DETAIL_CHARS]
+    else:
+        log.error("call_failed", call=method, **trace_of(error))
+        code, detail = StatusCode.INTERNAL, f"{type(error).__name__} in {method}. See the log."
+    metrics.calls(method, code.name).inc()
+    if code == StatusCode.RESOURCE_EXHAUSTED and not isinstance(error, _PassedOnError):
+        (metrics.over_budget if detail.startswith("Budget spent") else metrics.over_capacity).inc()
+    return code, detail
 
 
 def error_of(failure: grpc.aio.AioRpcError, address: str) -> errors.VenireError:

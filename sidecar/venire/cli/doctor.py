@@ -1,0 +1,58 @@
+"""`venire doctor`: what is wrong, and how to mend it."""
+
+import os
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from venire.cli.options import AsJson
+from venire.cli.terminal import print_json, printable, say
+from venire.doctor.findings import Check, Finding, Status
+
+_STYLES = {Status.OK: "green", Status.WARNING: "yellow", Status.FAILURE: "bold red"}
+_LISTED_OK = 12  # in one check
+
+
+def doctor(
+    folder: Annotated[
+        Path | None,
+        typer.Argument(help="A cluster's folder, or that of one member, operator or coordinator."),
+    ] = None,
+    cluster: Annotated[Path | None, typer.Option("--dir", "-d", help="The same.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Check certificates, clocks, reachability, models and the store, and say how to mend what is wrong."""
+    import asyncio
+
+    os.environ.setdefault(
+        "GRPC_VERBOSITY", "NONE"
+    )  # gRPC would repeat each failed handshake in its own words
+    from venire.doctor.examination import examine
+
+    named = os.environ.get("VENIRE_CONFIG") or os.environ.get("VENIRE_DIR")
+    findings = asyncio.run(examine(folder or cluster or (Path(named) if named else None)))
+    counts = Counter(finding.status for finding in findings)
+    if as_json:
+        print_json({"ok": not counts[Status.FAILURE], "findings": [one._asdict() for one in findings]})
+    else:
+        for check in Check:
+            _show(check, [finding for finding in findings if finding.check == check])
+        say(f"Failures: {counts[Status.FAILURE]}. Warnings: {counts[Status.WARNING]}.", "bold")
+    if counts[Status.FAILURE]:
+        raise typer.Exit(1)
+
+
+def _show(check: Check, findings: list[Finding]) -> None:
+    if not findings:
+        return
+    say(check.capitalize(), "bold")
+    problems = [finding for finding in findings if finding.status != Status.OK]
+    if (fine := len(findings) - len(problems)) > _LISTED_OK:
+        say(f"  {Status.OK:8} {fine:,} are in order.", _STYLES[Status.OK])
+    for one in problems if fine > _LISTED_OK else findings:
+        say(f"  {one.status:8} {printable(f'{one.subject}: {one.found}')}", _STYLES[one.status])
+        if one.mend:
+            say(f"  {'':8} To mend: {printable(one.mend)}")
+    say()

@@ -1,0 +1,109 @@
+"""Whose files a folder holds, and whether their settings can be read."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from venire.attest.roster import COORDINATOR, Principal, Role, Roster
+from venire.cluster.layout import Layout, find_cluster
+from venire.coordinator.settings import CoordinatorSettings
+from venire.doctor.findings import About, Check, Finding
+from venire.errors import BadInputError, VenireError
+from venire.operating import OperatorSettings
+from venire.policy import load_policy
+from venire.settings import load_settings
+from venire.sidecar.local_service import read_token
+from venire.sidecar.settings import SidecarSettings
+from venire.transport.addresses import split_addresses
+from venire.transport.credentials import Credentials, read_roster, read_secret
+
+Settings = CoordinatorSettings | OperatorSettings | SidecarSettings
+
+# In the order of how much each may be told.
+_KINDS: dict[Role, type[Settings]] = {
+    Role.OPERATOR: OperatorSettings,
+    Role.COORDINATOR: CoordinatorSettings,
+    Role.MEMBER: SidecarSettings,
+}
+_FILES = {role: Layout(Path()).config(role, "").name for role in _KINDS}
+_ANY_HOST = {"0.0.0.0": "127.0.0.1", "[::]": "[::1]"}
+
+
+@dataclass(frozen=True, slots=True)
+class Holder:
+    me: Principal
+    settings: Settings
+    roster: Roster
+
+    @property
+    def coordinators(self) -> list[str]:
+        if isinstance(self.settings, CoordinatorSettings):
+            return [dialled(self.settings.listen)]
+        return split_addresses(self.settings.coordinator)
+
+    def credentials(self) -> Credentials | None:
+        """None if they cannot be read, which the check of certificates explains."""
+        try:
+            return Credentials(self.settings, self.me.role, self.me.id)
+        except VenireError:
+            return None
+
+
+def dialled(listening: str) -> str:
+    host, _, port = listening.rpartition(":")
+    return f"{_ANY_HOST.get(host, host)}:{port}"
+
+
+def find_holders(given: Path | None) -> tuple[list[Holder], list[Finding]]:
+    holders, findings = [], []
+    for role, config in _configs(given):
+        try:
+            holders.append(_holder(role, config))
+        except VenireError as error:
+            about = About(Check.SETTINGS, config.absolute().parent.name)
+            findings.append(about.failure(str(error), "Correct that file, or put a good copy back."))
+        else:
+            findings += _other_files(holders[-1])
+    return holders, findings
+
+
+def _configs(given: Path | None) -> list[tuple[Role, Path]]:
+    """Found by their files and not by the roster, which may be what is broken."""
+    path = given or Path()
+    if path.is_file():
+        named = [(role, path) for role, name in _FILES.items() if path.name.endswith(name)]
+        if not named:
+            raise BadInputError(f"{path} is none of {', '.join(_FILES.values())}. Name its folder.")
+        return named
+    if own := [(role, path / name) for role, name in _FILES.items() if (path / name).is_file()]:
+        return own
+    if found := _in_cluster(path) or _in_cluster(find_cluster(given).root):
+        return found
+    raise BadInputError(f"{path} holds the settings of no coordinator, member or operator.")
+
+
+def _in_cluster(root: Path) -> list[tuple[Role, Path]]:
+    patterns = {role: str(Layout(Path()).config(role, "*")) for role in _KINDS}
+    return [(role, config) for role, pattern in patterns.items() for config in sorted(root.glob(pattern))]
+
+
+def _holder(role: Role, config: Path) -> Holder:
+    settings = load_settings(_KINDS[role], config)
+    roster, _ = read_roster(settings.roster)
+    name = COORDINATOR if role == Role.COORDINATOR else getattr(settings, role)
+    return Holder(Principal(roster.deployment, role, name), settings, roster)
+
+
+def _other_files(holder: Holder) -> Iterator[Finding]:
+    about, settings = About(Check.SETTINGS, holder.me.id), holder.settings
+    try:
+        if isinstance(settings, SidecarSettings):
+            read_token(settings.token_file)
+        elif isinstance(settings, CoordinatorSettings):
+            read_secret(settings.hash_key)
+            for warning in load_policy(settings.policy).warnings(holder.roster):
+                yield about.warning(warning, f"Change {settings.policy}, or the roster.")
+    except VenireError as error:
+        yield about.failure(str(error), "Correct that file, or put a good copy back.")
+    else:
+        yield about.ok(f"They can be read, and the roster is version {holder.roster.version}.")
