@@ -34,7 +34,7 @@ watch = false
 
 @pytest.fixture(scope="module")
 def swarm(tmp_path_factory):
-    """Its own, since gauges count the whole store. One round may be open for a caller, and one query for d."""
+    """Its own, since gauges count the whole store. A caller may have one round open, and d one query."""
     layout = write_cluster(tmp_path_factory.mktemp("metrics") / "cluster", policy=POLICY)
     for config, line in (
         (layout.config(Role.COORDINATOR, "coordinator"), "max_open_rounds_per_caller = 1"),

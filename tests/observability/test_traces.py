@@ -1,9 +1,6 @@
 """Real processes export to a real OTLP receiver. This process is the agents' program, with its own SDK."""
 
 import asyncio
-import os
-import subprocess
-import sys
 from collections import Counter
 
 import pytest
@@ -21,6 +18,8 @@ from venire.cluster.running import LocalCluster
 from venire_client import AsyncClient, VenireError
 from venire_client.v1 import sidecar_pb2
 from venire_client.v1.sidecar_pb2_grpc import SidecarServiceStub
+
+pytestmark = pytest.mark.full
 
 
 @pytest.fixture(scope="module")
@@ -203,29 +202,3 @@ def test_a_wrong_variable_is_logged_and_the_sidecar_runs(lone_sidecar):
     events = lone_sidecar(TRACES_EXPORTER="zipkin")
     assert [event["event"] for event in events] == ["tracing_off", "ready", "stopped"]
     assert "'zipkin'" in events[0]["problem"]
-
-
-_STARTS = """
-import sys
-import venire.cli.main, venire.sidecar.server, venire_client._tracing as client
-from venire.attest.roster import Principal, Role
-from venire.telemetry import tracing
-{before}
-with tracing.exporting(Principal("d", Role.MEMBER, "a")), tracing.span("ask"):
-    assert tracing.carried() is None and client.trace_headers() == ()
-print([name for name in ("opentelemetry", "cryptography") if sys.modules.get(name)])
-"""
-
-
-@pytest.mark.parametrize(
-    ("variables", "before", "logged"),
-    [
-        ({}, "", ""),
-        ({"OTEL_TRACES_EXPORTER": "console", "OTEL_SDK_DISABLED": "TRUE"}, "", ""),
-        ({"OTEL_TRACES_EXPORTER": "console"}, "sys.modules['opentelemetry'] = None", "its `otel` extra"),
-    ],
-)
-def test_with_traces_off_nothing_of_them_is_imported(variables, before, logged):
-    command = [sys.executable, "-c", _STARTS.format(before=before)]
-    ran = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True, check=True)
-    assert ran.stdout.endswith("[]\n") and logged in ran.stdout

@@ -43,7 +43,8 @@ _REFUSED: dict[type[errors.VenireError], str] = {
 _rulings = {outcome.value: _RULINGS.labels(outcome.value) for outcome in Outcome}
 _writes = {result: _WRITES.labels(result) for result in ("accepted", *_REFUSED.values())}
 _recalled, _traced = _READS.labels("recall"), _READS.labels("trace")
-_rounds, _ballots, _replies = (functools.cache(family.labels) for family in (_ROUNDS, _BALLOTS, _REPLIES))
+_rounds, _ballots = functools.cache(_ROUNDS.labels), functools.cache(_BALLOTS.labels)
+_replies = functools.cache(_REPLIES.labels)
 
 
 def count_round(certificate: Certificate, shadow: bool, began_at: float) -> None:

@@ -68,6 +68,9 @@ class Gauging:
             await self._store.read(figures.answers)
         except VenireError as error:
             return str(error)
+        except Exception as error:
+            log.error("store_unread", **trace_of(error))
+            return f"Reading the store failed with {type(error).__name__}. See the log."
         return ""
 
     async def _refresh(self) -> None:
