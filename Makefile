@@ -5,7 +5,7 @@ PY := .venv/bin/python
 READY := .venv/.ready
 PROTOC := .venv-protoc/bin/python
 # Programs that the full tests need, from conda-forge, each group in its own folder of .tools.
-TOOLS := postgres
+TOOLS := postgres promtool
 postgres_PACKAGES := postgresql pgvector
 
 .PHONY: demo refunds test test-full lint format stubs bench bench-round bench-memory bench-drills clean
@@ -56,7 +56,7 @@ clean:
 $(READY): pyproject.toml scripts/install-torch
 	test -x $(PY) || $(PYTHON) -m venv .venv
 	scripts/install-torch $(PY)
-	$(PY) -m pip install --quiet --editable ".[coordinator,postgres,dev]"
+	$(PY) -m pip install --quiet --editable ".[coordinator,postgres,otel,dev]"
 	touch $@
 
 # Stubs run on the grpcio and protobuf that made them, or later. So these are the lowest that we declare.
@@ -68,6 +68,13 @@ $(READY): pyproject.toml scripts/install-torch
 .tools/%/.ready:
 	@command -v micromamba >/dev/null || { echo "Install micromamba, which fetches $($*_PACKAGES)." >&2; exit 1; }
 	micromamba create --quiet --yes --prefix "$(CURDIR)/.tools/$*" --channel conda-forge $($*_PACKAGES)
+	touch $@
+
+# conda-forge's prometheus has no promtool. Debian's is only unpacked, since installing it starts a server.
+.tools/promtool/.ready:
+	mkdir -p $(@D)/bin
+	cd $(@D) && (apt-get download promtool || apt-get download prometheus) && dpkg-deb --extract prom*.deb deb
+	cd $(@D) && mv deb/usr/bin/promtool bin && rm -r deb prom*.deb
 	touch $@
 
 include benchmarks/judge.mk

@@ -17,6 +17,7 @@ HOLDERS = {"member": "b", "operator": "operator", "coordinator": "coordinator"}
 ON_THE_COORDINATOR = {
     "CoordinatorService": {"member"},
     "CoordinatorService.GetRoster": {"member", "operator"},
+    "CoordinatorService.GetCheckup": {"member", "operator", "coordinator"},
     "MemoryStoreService": {"member", "operator"},
     "RevisionService": {"member"},
     "OperatorService": {"operator"},

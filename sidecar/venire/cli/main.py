@@ -12,6 +12,7 @@ from venire import errors
 from venire.cli import (
     asking,
     clusters,
+    doctor,
     escalations,
     incidents,
     member_records,
@@ -39,7 +40,7 @@ _BAD_INPUT = (
 _COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Run a cluster": [clusters.demo, clusters.init, clusters.up, processes.coordinator, processes.sidecar],
     "Rounds": [asking.ask, asking.verify, escalations.show],
-    "Operate": [records.report, records.erase, replaying.export, replaying.replay],
+    "Operate": [doctor.doctor, records.report, records.erase, replaying.export, replaying.replay],
     "Offline": [offline.decide, offline.check],
 }
 

@@ -14,6 +14,7 @@ from venire.attest.bundle import decode_bundle
 from venire.attest.certificate import Certificate
 from venire.attest.envelope import peek
 from venire.attest.request import VerifiedRequest
+from venire.coordinator.counting import count_round
 from venire.coordinator.hashing import Hasher
 from venire.coordinator.recording import record
 from venire.coordinator.round import Court, applicable_policy
@@ -27,6 +28,7 @@ from venire.store import rounds
 from venire.store.database import Database
 from venire.store.rounds import RequestKey
 from venire.store.usage import Account
+from venire.telemetry.metrics import stage
 from venire.transport.watched import Watched
 
 log = structlog.get_logger()
@@ -196,7 +198,11 @@ class Docket:
             decided = await self._court.run(
                 verified, policy, bytes.fromhex(key.query), attempts.begin(history.attempts), earlier
             )
-            stored = await self._store.write(record, key, verified.matter, decided, began_at, counted=counted)
+            with stage("record"):
+                stored = await self._store.write(
+                    record, key, verified.matter, decided, began_at, counted=counted
+                )
+            count_round(decided.certificate, verified.matter.shadow, began_at)
             certificate = decided.certificate
             log.info(
                 "decided",

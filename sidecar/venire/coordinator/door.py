@@ -7,7 +7,7 @@ from typing import Any
 
 from venire.errors import OverloadedError
 from venire.limits import MAX_OPEN_CALLS
-from venire.transport.status import Context, rpc
+from venire.transport.status import Context, before_rpc
 from venire.transport.tls import peer_of
 
 _CROWDED = MAX_OPEN_CALLS * 3 // 4
@@ -29,9 +29,9 @@ class Door:
 
     def _guarded(self, method: Method) -> Method:
         async def call(request: Any, context: Context) -> Any:
-            caller = await self._enter(None, context)
+            caller = await self._enter(method.__name__, context)
             try:
-                await self._bring_up_to_date(None, context)
+                await self._bring_up_to_date(method.__name__, context)
                 return await method(request, context)
             finally:
                 self._total -= 1
@@ -39,8 +39,8 @@ class Door:
 
         return call
 
-    @rpc
-    async def _enter(self, _request: None, context: Context) -> str:
+    @before_rpc
+    async def _enter(self, _method: str, context: Context) -> str:
         caller = peer_of(context)[0].id
         if self._total >= _CROWDED and self._open[caller] >= _SHARE_WHEN_CROWDED:
             raise OverloadedError(
@@ -51,6 +51,7 @@ class Door:
         self._open[caller] += 1
         return caller
 
-    @rpc
-    async def _bring_up_to_date(self, _request: None, _context: Context) -> None:
-        await self._catch_up()
+    @before_rpc
+    async def _bring_up_to_date(self, method: str, _context: Context) -> None:
+        if method != "GetCheckup":  # which must answer while the store is down
+            await self._catch_up()

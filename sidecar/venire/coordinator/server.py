@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 import structlog
 
 from venire.attest.roster import COORDINATOR, Role
+from venire.coordinator.checkup import Checkup
 from venire.coordinator.collection import Collection
 from venire.coordinator.docket import Docket
 from venire.coordinator.door import Door
 from venire.coordinator.erasing import Erasing
+from venire.coordinator.gauging import Gauging
 from venire.coordinator.hashing import Hasher
 from venire.coordinator.incidents import assembly as incidents
 from venire.coordinator.judging import Judging
@@ -45,7 +47,9 @@ from venire.judge.engine import Judge
 from venire.policy import Policy, load_policy
 from venire.statements import Statements
 from venire.store.database import Database
+from venire.telemetry import tracing
 from venire.transport.credentials import Credentials, read_secret
+from venire.transport.exposition import Exposition
 from venire.transport.process import settle_heap, until
 from venire.transport.serving import Port, Register, require_free, serve_probes
 from venire.transport.tls import server_credentials
@@ -68,6 +72,7 @@ class _Parts(NamedTuple):
     store: Database
     join: Callable[[], Awaitable[None]]
     door: Door
+    gauging: Gauging
     services: dict[str, tuple[object, Register]]
     scheduled: list[Callable[[], Coroutine[Any, Any, None]]]
 
@@ -89,6 +94,7 @@ async def serve(settings: CoordinatorSettings, judge: Judge, stop: asyncio.Event
     credentials.key_at(credentials.roster.version)
     policy = Watched(partial(_read_policy, settings, credentials), settings.policy)
     async with AsyncExitStack() as stack:
+        stack.enter_context(tracing.exporting(credentials.principal))
         parts = _assemble(settings, credentials, policy, judge, stack)
         await parts.join()
         await parts.records.refresh()  # or a restart would lift every suspension for a moment
@@ -96,11 +102,11 @@ async def serve(settings: CoordinatorSettings, judge: Judge, stop: asyncio.Event
         port = Port(settings.listen, "listen", services, server_credentials(lambda: credentials.tls))
         await port.start()
         stack.push_async_callback(port.stop)
-        stack.callback(
-            (
-                await serve_probes(settings.health, lambda: parts.docket.accepting and parts.store.reachable)
-            ).close
+        metrics = Exposition(credentials, parts.gauging.families).page
+        probes = await serve_probes(
+            settings.health, lambda: parts.docket.accepting and parts.store.reachable, metrics=metrics
         )
+        stack.callback(probes.close)
         for work in parts.scheduled:
             stack.callback(asyncio.create_task(work()).cancel)
         settle_heap()
@@ -152,7 +158,10 @@ def _assemble(
     )
     revalidating = Revalidating(archive, credentials, docket.decide, judging, changing)
     memory = MemoryStoreService(credentials, archive, changing, revalidating, seating)
-    members = MemberService(credentials, docket, collection, Redeeming(credentials, hasher, store), seating)
+    gauging = Gauging(store, policy.get, lambda: credentials.roster)
+    checkup = Checkup(credentials, seating, judge.version(), gauging.store_problem)
+    redeeming = Redeeming(credentials, hasher, store)
+    members = MemberService(credentials, docket, collection, redeeming, seating, checkup)
     operators = OperatorService(credentials, store, settling, trying, erasing)
     replicas = Replicas(store, credentials, seating, [judge.forget, statements.forget, archive.shelf.forget])
     pruning = Pruning(store, settings.retention_days, erasing.erase_rounds)
@@ -162,6 +171,7 @@ def _assemble(
         store,
         partial(replicas.join, hasher),
         Door(replicas.catch_up),
+        gauging,
         {
             "venire.v1.CoordinatorService": (members, stubs.add_CoordinatorServiceServicer_to_server),
             "venire.v1.OperatorService": (operators, stubs.add_OperatorServiceServicer_to_server),

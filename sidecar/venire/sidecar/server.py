@@ -17,7 +17,9 @@ from venire.sidecar.peer_service import PeerService
 from venire.sidecar.revision_service import RevisionService
 from venire.sidecar.settings import SidecarSettings
 from venire.sidecar.voter import Voter
+from venire.telemetry import tracing
 from venire.transport.credentials import Credentials
+from venire.transport.exposition import Exposition
 from venire.transport.process import settle_heap, until
 from venire.transport.serving import Port, serve_probes
 from venire.transport.tls import server_credentials
@@ -38,6 +40,7 @@ async def serve(settings: SidecarSettings, stop: asyncio.Event) -> None:
     if not credentials.key_is_current():
         log.warning("key_not_in_roster", roster_version=credentials.roster.version)
     async with AsyncExitStack() as stack:
+        stack.enter_context(tracing.exporting(credentials.principal))
         upstream, agent = Upstream(settings.coordinator, credentials), _agent(settings)
         stack.push_async_callback(upstream.close)
         stack.push_async_callback(agent.close)
@@ -76,7 +79,8 @@ async def serve(settings: SidecarSettings, stop: asyncio.Event) -> None:
         for port in ports:
             await port.start()
             stack.push_async_callback(port.stop)
-        stack.callback((await serve_probes(settings.health, lambda: not stop.is_set())).close)
+        page = Exposition(credentials).page
+        stack.callback((await serve_probes(settings.health, lambda: not stop.is_set(), metrics=page)).close)
         settle_heap()
         log.info("ready", local=settings.local, peer=settings.peer)
 

@@ -7,6 +7,7 @@ from venire.attest.entry import check_time
 from venire.attest.roster import Role
 from venire.consensus.terms import Stakes
 from venire.content import check_length
+from venire.coordinator.counting import count_recall, count_trace, counted_write
 from venire.coordinator.memory.archive import Archive
 from venire.coordinator.memory.changing import Changing
 from venire.coordinator.memory.consensus import remember_consensus
@@ -46,11 +47,13 @@ class MemoryStoreService:
         self._tracing = Tracing(archive)
 
     @rpc
+    @counted_write
     async def StoreEntry(self, call: pb.StoreEntryRequest, context: Context) -> pb.StoreEntryResponse:
         receipt = await self._writing.remember(self._reader(context), call.entry)
         return pb.StoreEntryResponse(response=memory_pb2.RememberResponse(receipt=receipt))
 
     @rpc
+    @counted_write
     async def StoreConsensus(
         self, call: pb.StoreConsensusRequest, context: Context
     ) -> pb.StoreConsensusResponse:
@@ -65,13 +68,16 @@ class MemoryStoreService:
         self, call: pb.SearchEntriesRequest, context: Context
     ) -> pb.SearchEntriesResponse:
         asking = _asking(self._reader(context, call.caller), call, self._archive.clock())
-        return pb.SearchEntriesResponse(response=await self._recalling.recall(call.request.query, asking))
+        response = await self._recalling.recall(call.request.query, asking)
+        count_recall(response, by_operator=asking.reader.is_operator)
+        return pb.SearchEntriesResponse(response=response)
 
     @rpc
     async def TraceEntry(self, call: pb.TraceEntryRequest, context: Context) -> pb.TraceEntryResponse:
-        return pb.TraceEntryResponse(
-            response=await self._tracing.trace(self._reader(context), call.request.entry_id)
-        )
+        reader = self._reader(context)
+        response = await self._tracing.trace(reader, call.request.entry_id)
+        count_trace(response, by_operator=reader.is_operator)
+        return pb.TraceEntryResponse(response=response)
 
     @rpc
     async def ChangeEntry(self, call: pb.ChangeEntryRequest, context: Context) -> pb.ChangeEntryResponse:
