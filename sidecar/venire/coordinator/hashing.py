@@ -44,5 +44,11 @@ class Hasher:
         """The seal that shows an entry's standing to be the coordinator's own."""
         return self._hash(b"\0standing\0" + standing)
 
+    def audit(self, previous_seal: bytes, record: bytes) -> bytes:
+        """The seal of an audit record. Through the one before, it covers the whole log."""
+        return hmac.digest(
+            self._key, b"\0audit\0%d\0%b%b" % (len(previous_seal), previous_seal, record), "sha256"
+        )
+
     def _hash(self, message: bytes) -> str:
         return hmac.digest(self._key, message, "sha256").hex()

@@ -1,9 +1,11 @@
 """The coordinator's service for operators."""
 
+from venire.attest.audit import LOG, Tracked
 from venire.attest.bundle import decode_bundle
 from venire.attest.check import check_certificate
 from venire.attest.roster import Role
 from venire.coordinator import records
+from venire.coordinator.audit.journal import UNRECORDED, Journal
 from venire.coordinator.erasing import Erasing
 from venire.coordinator.settling import Settling
 from venire.coordinator.trying import Trying
@@ -17,8 +19,15 @@ from venire_client.v1 import cluster_pb2 as pb
 
 class OperatorService:
     def __init__(
-        self, credentials: Credentials, store: Database, settling: Settling, trying: Trying, erasing: Erasing
+        self,
+        credentials: Credentials,
+        store: Database,
+        settling: Settling,
+        trying: Trying,
+        erasing: Erasing,
+        journal: Journal = UNRECORDED,
     ) -> None:
+        self._journal = journal
         self._credentials = credentials
         self._store = store
         self._settling = settling
@@ -60,11 +69,19 @@ class OperatorService:
         operator = self._operator(context)
         stored = await self._store.read(search.find, request.round_id)
         checked = check_certificate(decode_bundle(stored.bundle, "certificate"), self._credentials.roster)
+        subject, known = Tracked.ROUND.subject(stored.id), self._credentials.roster.members.keys()
+        await self._store.write(
+            self._journal.action, "round.try", operator, subject, known & {request.member}
+        )
         return pb.TryCandidateResponse(trial=await self._trying.later(operator, checked, request.member))
 
     @rpc
     async def Erase(self, request: pb.EraseRequest, context: Context) -> pb.EraseResponse:
-        return await self._erasing.erase(self._operator(context), request)
+        operator = self._operator(context)
+        if request.subject.strip() and not (request.round_id or request.dry_run):
+            # Each round gets its own record. This one stands for requests that were yet to be decided.
+            await self._store.write(self._journal.action, "subject.erase", operator, LOG)
+        return await self._erasing.erase(operator, request)
 
     def _operator(self, context: Context) -> str:
         return authenticate(context, self._credentials.roster, Role.OPERATOR)

@@ -1,15 +1,23 @@
 """Writes a decided round, with what it cost and the webhooks that it owes, in one transaction."""
 
-import msgspec
+from collections.abc import Callable
 
+import msgspec
+from msgspec.structs import replace
+
+from venire.attest.audit import Kind, Tracked
+from venire.attest.bundle import decode_bundle
 from venire.attest.certificate import Certificate, Unheard
+from venire.attest.envelope import peek
 from venire.attest.request import Matter
 from venire.budgets import tokens_charged
 from venire.contacts import plan_notices
+from venire.coordinator.audit import describing
+from venire.coordinator.audit.journal import UNRECORDED, Journal
 from venire.coordinator.round import Decided
 from venire.judge.types import SUPPORTED, AnswerType
 from venire.reporting import Summary, parts_of, why_blocked
-from venire.store import entries, notices, rounds, usage, uses
+from venire.store import audit_states, entries, notices, rounds, search, usage, uses
 from venire.store.database import Connection
 from venire.store.rounds import FOREVER, NewRound, RequestKey
 from venire.store.usage import Account
@@ -23,6 +31,7 @@ def record(
     began_at: float,
     *,
     counted: bool,
+    journal: Journal = UNRECORDED,
 ) -> bytes:
     """`counted` says that a budget has the round on its books already."""
     certificate, now = decided.certificate, decided.certificate.decided_at
@@ -48,12 +57,33 @@ def record(
     usage.add(
         connection, Account(key.caller, matter.panel), now, rounds=0 if counted else 1, tokens=summary.tokens
     )
+    if stored == row.bundle:
+        relied = (use.entry_id for use in decided.relied)
+        said = describing.of_round(Kind.DECIDE, key.caller, key.caller, decided.bundle, certificate, relied)
+        journal.append(connection, replace(said, state=audit_states.of_new_round(row)))
     if decided.relied and stored == row.bundle:
         uses.add(connection, decided.relied)
         entries.check_at(connection, {use.entry_id for use in decided.relied}, now)
     if is_open and stored == row.bundle:
         notices.plan(connection, row.id, plan_notices(certificate.policy.panel, now))
     return stored
+
+
+def amend(
+    connection: Connection,
+    journal: Journal,
+    kind: str,
+    actor: str,
+    round_id: str,
+    work: Callable[[Connection], None],
+) -> None:
+    """Does `work`, which changes a stored round, and records what it leaves."""
+    before = audit_states.states(connection, [Tracked.ROUND.subject(round_id)])
+    work(connection)
+    stored = search.find(connection, round_id)
+    bundle = decode_bundle(stored.bundle, "certificate")
+    said = describing.of_round(kind, actor, stored.caller, bundle, peek(bundle.envelope, Certificate))
+    journal.append_changes(connection, before, [said])
 
 
 def stands_until(

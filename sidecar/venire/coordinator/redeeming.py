@@ -6,11 +6,13 @@ import msgspec
 import structlog
 
 from venire.attest.approval import Approval, grant_of
+from venire.attest.audit import Kind, Record, Tracked
 from venire.attest.bundle import decode_bundle
 from venire.attest.check import check_certificate
 from venire.attest.envelope import Envelope, parse, sign
 from venire.attest.roster import COORDINATOR
 from venire.content import Action, check_label
+from venire.coordinator.audit.journal import UNRECORDED, Journal
 from venire.coordinator.hashing import Hasher
 from venire.errors import AttestationError, NotFoundError, RefusedError
 from venire.store import approvals, rounds
@@ -23,7 +25,10 @@ log = structlog.get_logger()
 
 
 class Redeeming:
-    def __init__(self, credentials: Credentials, hasher: Hasher, store: Database) -> None:
+    def __init__(
+        self, credentials: Credentials, hasher: Hasher, store: Database, journal: Journal = UNRECORDED
+    ) -> None:
+        self._journal = journal
         self._credentials = credentials
         self._hasher = hasher
         self._store = store
@@ -34,9 +39,11 @@ class Redeeming:
         approval_id = self._hasher.action(action)
         use = await self._store.read(approvals.find, approval_id)
         if use is None and request_id:
-            use = await self._store.write(
-                approvals.take, await self._use(approval_id, caller, action, request_id, attempt)
+            new, version = await self._use(approval_id, caller, action, request_id, attempt)
+            said = Record(
+                Kind.APPROVE, caller, Tracked.APPROVAL.subject(new.round_id), {"roster_version": version}
             )
+            use = await self._store.write(self._journal.recorded(approvals.take, said), new)
         if use is None:
             return pb.Redemption()
         granted = (use.caller, use.attempt) == (caller, attempt)
@@ -51,7 +58,10 @@ class Redeeming:
             token=await self._token(use) if use.caller == caller else b"",
         )
 
-    async def _use(self, approval_id: str, caller: str, action: Action, request_id: str, attempt: str) -> Use:
+    async def _use(
+        self, approval_id: str, caller: str, action: Action, request_id: str, attempt: str
+    ) -> tuple[Use, int]:
+        """With the version of the roster that it is signed under."""
         progress = await self._store.read(rounds.progress, caller, request_id)
         if progress is None or progress.round_id is None:
             raise NotFoundError(f"{caller!r} has no decided request {request_id[:80]!r}.")
@@ -73,7 +83,7 @@ class Redeeming:
             expires_at=grant.expires_at,
         )
         envelope = msgspec.json.encode(sign(approval, self._credentials.key_at(roster.version)))
-        return Use(approval_id, progress.round_id, caller, attempt, now, envelope)
+        return Use(approval_id, progress.round_id, caller, attempt, now, envelope), roster.version
 
     async def _token(self, use: Use) -> bytes:
         bundle = decode_bundle(await self._store.read(rounds.certificate, use.round_id), "certificate")

@@ -10,9 +10,10 @@ from venire.attest.check import Checked, check_certificate
 from venire.attest.envelope import Envelope, peek, sign
 from venire.attest.roster import COORDINATOR, Role
 from venire.content import check_answer, check_length
+from venire.coordinator.audit.journal import UNRECORDED, Journal
 from venire.coordinator.collection import Collection
 from venire.coordinator.judging import Judging
-from venire.coordinator.recording import stands_until
+from venire.coordinator.recording import amend, stands_until
 from venire.errors import AttestationError, BadInputError, DeniedError, RefusedError
 from venire.judge.types import REFUTED, SUPPORTED, AnswerType, Question
 from venire.limits import MAX_NOTE_CHARS, MAX_PAGE
@@ -55,7 +56,9 @@ class Settling:
         store: Database,
         judging: Judging,
         collection: Collection,
+        journal: Journal = UNRECORDED,
     ) -> None:
+        self._journal = journal
         self._credentials = credentials
         self._policy = policy
         self._store = store
@@ -100,14 +103,16 @@ class Settling:
         self, checked: Checked, settlement: Envelope, texts: dict[str, Text], answer: str | None, now: float
     ) -> bytes:
         settled = Bundle(checked.bundle.envelope, checked.bundle.texts | texts, settlement).encode()
-        until = stands_until(
-            checked.certificate,
-            checked.matter,
-            answer,
-            now,
-            by_operator=peek(settlement, Settlement).resolution is not None,
+        round_id, resolution = checked.certificate.round_id, peek(settlement, Settlement).resolution
+        until = stands_until(checked.certificate, checked.matter, answer, now, by_operator=bool(resolution))
+        await self._store.write(
+            amend,
+            self._journal,
+            "round.resolve" if resolution else "round.expire",
+            peek(resolution, Resolution).signer if resolution else COORDINATOR,
+            round_id,
+            lambda connection: escalations.settle(connection, round_id, settled, until, now),
         )
-        await self._store.write(escalations.settle, checked.certificate.round_id, settled, until, now)
         self._collection.announce_settlement()
         return settled
 

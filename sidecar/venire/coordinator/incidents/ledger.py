@@ -6,6 +6,8 @@ import time
 from msgspec.structs import replace
 
 from venire.attest.roster import COORDINATOR
+from venire.coordinator.audit import describing
+from venire.coordinator.audit.journal import UNRECORDED, Journal
 from venire.coordinator.incidents.exhibits import Exhibits, Loaded
 from venire.memory.standing import Standing
 from venire.oversight import alerts as wording
@@ -25,7 +27,14 @@ _MAX_FINDINGS = 16  # kept with one origin
 
 
 class Ledger:
-    def __init__(self, credentials: Credentials, policy: Watched[Policy], exhibits: Exhibits) -> None:
+    def __init__(
+        self,
+        credentials: Credentials,
+        policy: Watched[Policy],
+        exhibits: Exhibits,
+        journal: Journal = UNRECORDED,
+    ) -> None:
+        self._journal = journal
         self._credentials = credentials
         self._policy = policy
         self._exhibits = exhibits
@@ -82,8 +91,11 @@ class Ledger:
         self, connection: Connection, before: Incident, after: Incident, by: str, event: str, done: str
     ) -> None:
         settings, now = self._policy.get().incidents, time.time()
+        said = describing.of_incident(before, after, by)
+        self._journal.append(connection, *said[:-1], *describing.of_reruns(before, after, by))
+        with self._journal.changing(connection, *said[-1:]):
+            incident_records.save(connection, after, settings.watch_topic_s)
         self._hold(connection, before, after, by, now)
-        incident_records.save(connection, after, settings.watch_topic_s)
         if Phase.DISMISSED in (before.phase, after.phase):
             verdict = Verdict.CLEARED if after.phase == Phase.DISMISSED else Verdict.FALSE
             for origin in after.origins:

@@ -6,8 +6,10 @@ import time
 from enum import StrEnum
 from typing import TypeVar
 
+from venire.attest.audit import Tracked
 from venire.attest.roster import Role
 from venire.content import check_length
+from venire.coordinator.audit.journal import UNRECORDED, Journal
 from venire.coordinator.incidents.messages import (
     act_message,
     finding_message,
@@ -21,8 +23,8 @@ from venire.limits import MAX_NOTE_CHARS, MAX_PAGE, MAX_WAIT_S
 from venire.names import check_name
 from venire.oversight.findings import Severity
 from venire.oversight.incident import Cause, Step
-from venire.store import incident_records, suspects
-from venire.store.database import Database
+from venire.store import entries, incident_records, suspects
+from venire.store.database import Connection, Database
 from venire.store.incident_records import Checkpoint
 from venire.transport.credentials import Credentials
 from venire.transport.status import Context, rpc
@@ -33,12 +35,19 @@ E = TypeVar("E", bound=StrEnum)
 
 _MAX_LISTED = 100
 _POLL_S = 0.5
+_MEMORY = "memory"  # a subject in the audit log
 
 
 class IncidentService:
     def __init__(
-        self, credentials: Credentials, store: Database, incidents: Incidents, responding: Responding
+        self,
+        credentials: Credentials,
+        store: Database,
+        incidents: Incidents,
+        responding: Responding,
+        journal: Journal = UNRECORDED,
     ) -> None:
+        self._journal = journal
         self._credentials = credentials
         self._store = store
         self._incidents = incidents
@@ -46,7 +55,8 @@ class IncidentService:
 
     @rpc
     async def Scan(self, request: pb.ScanRequest, context: Context) -> pb.ScanResponse:
-        self._operator(context)
+        operator = self._operator(context)
+        await self._store.write(self._journal.action, "memory.scan", operator, _MEMORY, full=request.full)
         scanned = await self._incidents.scan(full=request.full)
         known = await self._store.read(suspects.examined, [finding.entry_id for finding in scanned.findings])
         verdicts = {name: examined.verdict or "" for name, examined in known.items()}
@@ -69,6 +79,7 @@ class IncidentService:
     @rpc
     async def ReportEntry(self, request: pb.ReportEntryRequest, context: Context) -> pb.ReportEntryResponse:
         operator = self._operator(context)
+        await self._store.write(self._note_report, operator, request)
         verdict, holder = await self._incidents.report(
             request.entry_id, operator, confirmed=request.confirmed
         )
@@ -115,7 +126,7 @@ class IncidentService:
     ) -> pb.MakeCheckpointResponse:
         operator = self._operator(context)
         checkpoint = Checkpoint(check_name(request.name), time.time(), operator)
-        await self._store.write(incident_records.add_checkpoint, checkpoint)
+        await self._store.write(self._add_checkpoint, checkpoint)
         return pb.MakeCheckpointResponse(checkpoint=pb.Checkpoint(**checkpoint._asdict()))
 
     @rpc
@@ -125,6 +136,15 @@ class IncidentService:
         self._operator(context)
         found = await self._store.read(incident_records.checkpoints_before, math.inf, MAX_PAGE)
         return pb.ListCheckpointsResponse(checkpoints=[pb.Checkpoint(**one._asdict()) for one in found])
+
+    def _note_report(self, connection: Connection, operator: str, request: pb.ReportEntryRequest) -> None:
+        if len(found := entries.starting_with(connection, request.entry_id, 2)) == 1:
+            subject = Tracked.ENTRY.subject(found[0])
+            self._journal.action(connection, "entry.report", operator, subject, confirmed=request.confirmed)
+
+    def _add_checkpoint(self, connection: Connection, checkpoint: Checkpoint) -> None:
+        incident_records.add_checkpoint(connection, checkpoint)
+        self._journal.action(connection, "memory.checkpoint", checkpoint.by, _MEMORY, name=checkpoint.name)
 
     def _operator(self, context: Context) -> str:
         return authenticate(context, self._credentials.roster, Role.OPERATOR)

@@ -7,6 +7,7 @@ import structlog
 from venire.attest.entry import Scope
 from venire.attest.roster import COORDINATOR
 from venire.content import check_length
+from venire.coordinator.audit import describing
 from venire.coordinator.memory.archive import Archive
 from venire.coordinator.memory.messages import entry_message, without_text
 from venire.coordinator.memory.shelf import View
@@ -92,7 +93,7 @@ class Changing:
         tag = _BY_HAND if change == Change.QUARANTINE else ""
         changed = lifecycle.changed(change, who, chain, now, to=to, tag=tag)
         if changed != chain.own and not request.dry_run:
-            view.save(changed)
+            view.save(changed, change=change, by=who.name)
             entries.check_at(view.connection, [chain.id], now)
             uses.review(view.connection, Review(chain.id, now, who.name, change, request.note))
         return chain.id
@@ -105,7 +106,8 @@ class Changing:
     def _mark(self, view: View, change: Change, ids: Collection[str], tag: str, actor: str) -> list[str]:
         now = self._archive.clock()
         chains = [chain for chain in view.load(ids) if chain.own.intact]
-        view.save(*(lifecycle.changed(change, SYSTEM, chain, now, tag=tag) for chain in chains))
+        marked = (lifecycle.changed(change, SYSTEM, chain, now, tag=tag) for chain in chains)
+        view.save(*marked, change=change, by=actor)
         uses.review(view.connection, *(Review(chain.id, now, actor, change, tag) for chain in chains))
         return _with_descendants(view, [chain.id for chain in chains])
 
@@ -123,7 +125,9 @@ class Changing:
             }
             for own in doomed
         ]
-        entries.change(connection, rows)
+        said = (describing.of_entry(Change.WITHDRAW, actor, own) for own in doomed)
+        with self._archive.shelf.journal.changing(connection, *said):
+            entries.change(connection, rows)
         entries.erase_traces(connection, erased)
         uses.review(
             connection, *(Review(o.id, now, actor, Change.WITHDRAW) for o in doomed if o.withdrawn_at is None)

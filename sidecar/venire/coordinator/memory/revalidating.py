@@ -12,6 +12,7 @@ from venire.attest.entry import EntryKind
 from venire.attest.envelope import sign
 from venire.attest.request import Matter, VerifiedRequest, make_request
 from venire.attest.roster import COORDINATOR
+from venire.coordinator.audit import describing
 from venire.coordinator.judging import Judging
 from venire.coordinator.memory.archive import Archive
 from venire.coordinator.memory.changing import REVALIDATING, Changing, subject_of
@@ -114,6 +115,9 @@ class Revalidating:
             if len(uses.reviews_since(view.connection, REVALIDATING, asking.now - HOUR_S)) >= most:
                 raise OverloadedError(f"The limit of {most} `revalidations_per_hour` is reached.")
             uses.review(view.connection, Review(chain.id, asking.now, asker, REVALIDATING, why))
+        if not pending or why == Due.ASKED:
+            said = describing.of_entry("revalidate", asker, chain.own, why=why)
+            self._archive.shelf.journal.append(view.connection, said)
         return _Case(chain.id, view.text(chain.id) or "", pending or why, chain.own.revalidations)
 
     def _request(self, case: _Case) -> VerifiedRequest:
@@ -143,7 +147,9 @@ class Revalidating:
             return own.withdrawn_at is not None
         answer = checked.resolution.answer if checked.resolution else checked.answer
         supported = None if answer is None else answer == SUPPORTED
-        view.save(lifecycle.revalidated(own, supported, share, now, chain.rules))
+        outcome = {True: "upheld", False: "refuted", None: "undecided"}[supported]
+        changed = lifecycle.revalidated(own, supported, share, now, chain.rules)
+        view.save(changed, change="revalidated", outcome=outcome, round=round_id)
         entries.check_at(view.connection, [own.id], now)
         uses.review(
             view.connection, Review(own.id, now, COORDINATOR, _ENDED, answer or "undecided", round_id)

@@ -9,9 +9,12 @@ import msgspec
 import structlog
 from msgspec.structs import replace
 
+from venire.attest.audit import Fact
 from venire.attest.bundle import decode_bundle
 from venire.attest.entry import VerifiedEntry, open_entry
-from venire.attest.roster import Roster
+from venire.attest.roster import COORDINATOR, Roster
+from venire.coordinator.audit import describing
+from venire.coordinator.audit.journal import Journal
 from venire.coordinator.hashing import Hasher
 from venire.errors import AttestationError, BadInputError, NotFoundError
 from venire.judge.cache import Cache
@@ -33,7 +36,8 @@ log = structlog.get_logger()
 
 
 class Shelf:
-    def __init__(self, hasher: Hasher, roster: Callable[[], Roster]) -> None:
+    def __init__(self, hasher: Hasher, roster: Callable[[], Roster], journal: Journal | None = None) -> None:
+        self.journal = journal or Journal(hasher)
         self.hasher = hasher
         self.roster = roster
         # By the row's very bytes, so that an edited row is never taken for the one that checked.
@@ -50,13 +54,15 @@ class Shelf:
 
     def add(self, connection: Connection, new: Iterable[tuple[Standing, bytes, str | None]]) -> None:
         """Each with its bundle and its fingerprint."""
-        rows, edges = [], []
+        rows, edges, said = [], [], []
         for own, bundle, fingerprint in new:
             found_by = {key: getattr(own, key) for key in ("id", "owner", "namespace", "learned_at")}
             found_by |= {"round_id": own.round_id or None, "fingerprint": fingerprint}
             rows.append(found_by | self.columns(own) | {"bundle": bundle, "check_at": lapses_at(own)})
             edges += [(ancestor, own.id, ancestor in own.parents) for ancestor in own.ancestors]
+            said.append(describing.of_entry("write", own.owner, own))
         entries.add(connection, rows, edges)
+        self.journal.append_changes(connection, {}, said)
 
     def unseal(self, row: entries.StoredEntry) -> Standing:
         try:
@@ -134,8 +140,11 @@ class View:
         opened = self.open(entry_id)
         return opened.content.text if opened and opened.content else None
 
-    def save(self, *changed: Standing) -> None:
-        entries.change(self.connection, [self._shelf.columns(one) | {"entry": one.id} for one in changed])
+    def save(self, *changed: Standing, change: str = "change", by: str = COORDINATOR, **facts: Fact) -> None:
+        """All but the standings is for the audit log."""
+        said = (describing.of_entry(change, by, one, **facts) for one in changed)
+        with self._shelf.journal.changing(self.connection, *said):
+            entries.change(self.connection, [self._shelf.columns(one) | {"entry": one.id} for one in changed])
         self.hold(*changed)
 
     def hold(self, *standings: Standing) -> None:

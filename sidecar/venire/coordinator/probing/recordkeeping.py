@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 
 import structlog
 
+from venire.attest.audit import Record, Tracked
 from venire.attest.roster import Role
 from venire.content import check_length
 from venire.coordinator.memory.archive import Archive
@@ -30,6 +31,7 @@ class Recordkeeping:
         self._credentials = credentials
         self._archive = archive
         self._store = archive.store
+        self._journal = archive.shelf.journal
         self._seating = seating
         self._weights: dict[str, float] = {}
         # Each keeps a slow read from undoing a newer one.
@@ -56,13 +58,15 @@ class Recordkeeping:
     async def suspend(self, member: str, operator: str, reason: str) -> None:
         self._credentials.roster.find(member, Role.MEMBER)
         check_length("The reason", reason, MAX_NOTE_CHARS)
-        await self._store.write(member_records.suspend, member, operator, reason, time.time())
+        suspend = self._journal.recorded(member_records.suspend, _said("member.suspend", operator, member))
+        await self._store.write(suspend, member, operator, reason, time.time())
         await self.refresh()
         log.warning("member_suspended", member=member, operator=operator)
 
     async def reinstate(self, member: str, operator: str) -> None:
         self._credentials.roster.find(member, Role.MEMBER)
-        await self._store.write(member_records.reinstate, member, operator, time.time())
+        lift = self._journal.recorded(member_records.reinstate, _said("member.reinstate", operator, member))
+        await self._store.write(lift, member, operator, time.time())
         await self.refresh()
         log.info("member_reinstated", member=member, operator=operator)
 
@@ -88,6 +92,10 @@ class Recordkeeping:
             for breach in await self._store.write(member_records.add_breaches, found) if found else ():
                 log.warning("pact_breached", member=member, entry_id=breach.entry_id, term=breach.term)
         await self._store.write(probes.set_bookmark, name, now)
+
+
+def _said(kind: str, operator: str, member: str) -> Record:
+    return Record(kind, operator, Tracked.MEMBER.subject(member), members=(member,))
 
 
 def _conduct(view: View, members: Collection[str]) -> tuple[dict[str, Conduct], dict[Pair, float]]:

@@ -1,8 +1,11 @@
 """The coordinator's service for probes, isolation tests and members' records, for operators."""
 
 import time
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import asdict
 
+from venire.attest.audit import PROBES, Fact
 from venire.attest.roster import Role
 from venire.coordinator.memory.archive import Archive
 from venire.coordinator.probing.observing import Observing
@@ -11,10 +14,11 @@ from venire.coordinator.probing.running import Running
 from venire.coordinator.probing.testing import Testing
 from venire.errors import BadInputError, NotFoundError
 from venire.oversight.pacts import MemberEntry
-from venire.oversight.probes import MAX_PROBES, topic_of
+from venire.oversight.probes import MAX_PROBES, Probe, topic_of
 from venire.oversight.trust import Conduct
 from venire.probe_wire import filled, probe_message, probe_of
 from venire.store import member_records, probes
+from venire.store.database import Connection
 from venire.transport.credentials import Credentials
 from venire.transport.status import Context, rpc
 from venire.transport.tls import authenticate
@@ -34,6 +38,7 @@ class OversightService:
         self._credentials = credentials
         self._store = archive.store
         self._policy = archive.policy
+        self._journal = archive.shelf.journal
         self._observing = observing
         self._running = running
         self._testing = testing
@@ -41,13 +46,13 @@ class OversightService:
 
     @rpc
     async def PutProbes(self, request: pb.PutProbesRequest, context: Context) -> pb.PutProbesResponse:
-        self._operator(context)
+        operator = self._operator(context)
         if not 0 < len(request.probes) <= MAX_PROBES:
             raise BadInputError(f"Give from 1 to {MAX_PROBES:,} probes, not {len(request.probes):,}.")
         given = [probe_of(message) for message in request.probes]
         for probe in given:
             await self._observing.require_readable(probe)
-        counts = await self._store.write(probes.put, given, time.time(), replacing=request.replace)
+        counts = await self._store.write(self._put, operator, given, request.replace)
         return pb.PutProbesResponse(**counts)
 
     @rpc
@@ -60,16 +65,15 @@ class OversightService:
     async def RemoveProbes(
         self, request: pb.RemoveProbesRequest, context: Context
     ) -> pb.RemoveProbesResponse:
-        self._operator(context)
-        removed = await self._store.write(probes.remove, topic_of(request.topic), request.id.strip())
+        operator = self._operator(context)
+        removed = await self._store.write(self._remove, operator, topic_of(request.topic), request.id.strip())
         return pb.RemoveProbesResponse(removed=removed)
 
     @rpc
     async def RunProbes(self, request: pb.RunProbesRequest, context: Context) -> pb.RunProbesResponse:
-        self._operator(context)
-        reports = [
-            await self._running.run(topic, scheduled=False) for topic in await self._topics(request.topic)
-        ]
+        operator, topics = self._operator(context), await self._topics(request.topic)
+        await self._store.write(self._audit, "probes.run", operator, topics)
+        reports = [await self._running.run(topic, scheduled=False) for topic in topics]
         return pb.RunProbesResponse(reports=[filled(pb.ProbeReport(), report) for report in reports])
 
     @rpc
@@ -89,15 +93,15 @@ class OversightService:
     async def ResetBaselines(
         self, request: pb.ResetBaselinesRequest, context: Context
     ) -> pb.ResetBaselinesResponse:
-        self._operator(context)
+        operator = self._operator(context)
         if request.member:
             self._credentials.roster.find(request.member, Role.MEMBER)
-        await self._store.write(probes.reset_baselines, request.member)
+        await self._store.write(self._reset_baselines, operator, request.member)
         return pb.ResetBaselinesResponse()
 
     @rpc
     async def Isolate(self, request: pb.IsolateRequest, context: Context) -> pb.IsolateResponse:
-        self._operator(context)
+        await self._store.write(self._journal.action, "probes.isolate", self._operator(context), PROBES)
         return await self._testing.on_request(request)
 
     @rpc
@@ -126,6 +130,30 @@ class OversightService:
     ) -> pb.ReinstateMemberResponse:
         await self._records.reinstate(request.member, self._operator(context))
         return pb.ReinstateMemberResponse(warnings=self._records.warnings())
+
+    def _put(
+        self, connection: Connection, operator: str, given: list[Probe], replacing: bool
+    ) -> Counter[str]:
+        counts = probes.put(connection, given, time.time(), replacing=replacing)
+        self._audit(connection, "probes.put", operator, {probe.topic for probe in given}, **counts)
+        return counts
+
+    def _remove(self, connection: Connection, operator: str, topic: str, probe_id: str) -> int:
+        before = probes.topics(connection)
+        removed = probes.remove(connection, topic, probe_id)
+        topics = (name for name, _ in before.items() - probes.topics(connection).items())
+        self._audit(connection, "probes.remove", operator, topics, removed=removed)
+        return removed
+
+    def _reset_baselines(self, connection: Connection, operator: str, member: str) -> None:
+        probes.reset_baselines(connection, member)
+        self._journal.action(connection, "probes.reset_baselines", operator, PROBES, filter(None, [member]))
+
+    def _audit(
+        self, connection: Connection, kind: str, operator: str, topics: Iterable[str], /, **facts: Fact
+    ) -> None:
+        """With no probe's id, which is a plain hash of its question."""
+        self._journal.action(connection, kind, operator, PROBES, (), topics=tuple(sorted(topics)), **facts)
 
     async def _topics(self, named: str) -> list[str]:
         known = list(await self._store.read(probes.topics))

@@ -1,0 +1,64 @@
+"""Puts the audit log together for the coordinator."""
+
+from collections.abc import Callable, Coroutine
+from functools import partial
+from typing import Any
+
+from venire.coordinator.audit.adopting import open_log
+from venire.coordinator.audit.checkpointing import Checkpointing
+from venire.coordinator.audit.governing import Governing
+from venire.coordinator.audit.journal import Journal
+from venire.coordinator.audit.service import AuditService
+from venire.coordinator.hashing import Hasher
+from venire.coordinator.schedule import every
+from venire.policy import Policy
+from venire.store.database import Database
+from venire.transport.credentials import Credentials
+from venire.transport.serving import Register
+from venire.transport.watched import Watched
+from venire_client.v1.audit_pb2_grpc import add_AuditServiceServicer_to_server
+
+_WATCH_EVERY_S = 0.5
+
+
+class Audit:
+    def __init__(
+        self,
+        credentials: Credentials,
+        hasher: Hasher,
+        policy: Watched[Policy],
+        store: Database,
+        governing: Governing,
+        checkpoint_every_s: float,
+    ) -> None:
+        """Every policy that `policy` loads must pass through `governing.notice`."""
+        self._credentials = credentials
+        self._hasher = hasher
+        self._policy = policy
+        self._store = store
+        self._governing = governing
+        self.journal = Journal(hasher, governing.owed)
+        self._checkpointing = Checkpointing(
+            store, hasher, self.journal, lambda: credentials.roster, credentials.key_at
+        )
+        service = AuditService(credentials, hasher, store, self.journal, self._checkpointing, self._catch_up)
+        self.services: dict[str, tuple[object, Register]] = {
+            "venire.v1.AuditService": (service, add_AuditServiceServicer_to_server)
+        }
+        self.scheduled: list[Callable[[], Coroutine[Any, Any, None]]] = [
+            partial(every, _WATCH_EVERY_S, self._catch_up),
+            partial(every, _WATCH_EVERY_S, self._checkpointing.watch),
+            partial(every, checkpoint_every_s, self._checkpoint),
+        ]
+
+    async def open(self) -> None:
+        """Before anything else is written."""
+        await open_log(self._store, Journal(self._hasher), self._credentials.roster)
+        await self._catch_up()
+
+    async def _catch_up(self) -> None:
+        self._policy.get()
+        await self._governing.catch_up(self._store, self.journal)
+
+    async def _checkpoint(self) -> None:
+        await self._checkpointing.sign()
