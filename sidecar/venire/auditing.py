@@ -61,7 +61,10 @@ class Auditor:
             line = (await self._call("ExportAudit", request)).page
             page = parse(line, Page, "page of the export")
             roster = await self._upstream.roster_at_least(peek(page.manifest, Manifest).roster_version)
-            checked = check_page(page, roster)
+            try:
+                checked = check_page(page, roster)
+            except AttestationError as error:
+                raise AttestationError(f"{error} Run `venire audit verify`.") from None
             if not request.start == checked.manifest.start < checked.manifest.end:
                 raise AttestationError("The coordinator returned another page than the one asked for.")
             yield line

@@ -50,7 +50,12 @@ def list_records(
     wanted = pb.ListAuditRecordsRequest(
         subject=subject, name=member, kind=kind, since=period.since, until=period.until
     )
-    records = [decode_record(data) for data in _audit(folder, who, lambda a: a.records(wanted, last))][::-1]
+    records = []
+    for data in reversed(_audit(folder, who, lambda auditor: auditor.records(wanted, last))):
+        try:
+            records.append(decode_record(data))
+        except AttestationError as error:
+            note(f"Warning: {error} It is left out. Run `venire audit verify`.")
     if as_json:
         print_json([{"number": record.number} | to_builtins(record) for record in records])
         return
@@ -169,7 +174,8 @@ def check(
     from venire.cli.offline import _cluster_roster
     from venire.transport.credentials import read_roster
 
-    trusted, numbers, shown = read_roster(roster or _cluster_roster(folder))[0], set[int](), {}
+    trusted, numbers = read_roster(roster or _cluster_roster(folder))[0], set[int]()
+    shown: dict[int, Record] = {}
     try:
         for page in check_export(read_pages(file), trusted):
             numbers.update(page.manifest.numbers)
@@ -187,6 +193,8 @@ def check(
         return
     for number in sorted(shown):
         _print_record(shown[number])
+    if len(shown) < len(numbers):
+        note(f"Only the first {len(shown):,} records are shown. All were checked.")
     bounds = (("from", scope.since), ("until", scope.until))
     period = "".join(f" {word} {utc_text(time)}" for word, time in bounds if time)
     say(

@@ -1,13 +1,13 @@
 """The signed documents that audit records stand for, as an export or a first taking-in reads them."""
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import BindParameter, Connection, bindparam, select
 
 from venire.attest.audit import Tracked
 from venire.store.audit_log import as_bytes
 from venire.store.tables import approvals, entries, rounds, uses
 from venire.store.uses import UseKind
 
-_NAME = bindparam("name", "")
+_NAME: BindParameter[str] = bindparam("name")
 _DOCUMENTS = {
     Tracked.ROUND: select(as_bytes(rounds.c.bundle)).where(rounds.c.id == _NAME),
     Tracked.ENTRY: select(as_bytes(entries.c.bundle)).where(entries.c.id == _NAME),

@@ -19,12 +19,13 @@ def signed_size(connection: Connection) -> int:
 
 
 def checkpoint(connection: Connection, size: int) -> bytes | None:
-    found = connection.execute(_CHECKPOINTS.where(size == _SIZE)).first()
+    found = connection.execute(_CHECKPOINTS.where(audit_checkpoints.c.size == size)).first()
     return found[1] if found else None
 
 
 def checkpoints_between(connection: Connection, above: int, up_to: int) -> dict[int, bytes]:
-    return dict(connection.execute(_CHECKPOINTS.where(above < _SIZE, up_to >= _SIZE)).tuples().all())
+    found = connection.execute(_CHECKPOINTS.where(_SIZE.between(above + 1, up_to)))
+    return {row[0]: row[1] for row in found}
 
 
 def extend(connection: Connection, old_size: int, nodes: Sequence[bytes], envelope: bytes) -> None:
@@ -44,7 +45,7 @@ def nodes_of(connection: Connection, spans: Iterable[Span]) -> dict[Node, bytes]
     numbers, rows = sorted({node.last for node in wanted}), dict[int, bytes]()
     for start in range(0, len(numbers), _CHUNK):
         query = _NODES.where(audit_nodes.c.number.in_(numbers[start : start + _CHUNK]))
-        rows.update(connection.execute(query).tuples().all())
+        rows.update((row[0], row[1]) for row in connection.execute(query))
     return {node: rows.get(node.last, b"")[node.level * HASH_BYTES :][:HASH_BYTES] for node in wanted}
 
 

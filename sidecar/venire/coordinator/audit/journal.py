@@ -75,6 +75,7 @@ class Journal:
     def action(
         self,
         connection: Connection,
+        /,
         kind: str,
         actor: str,
         subject: str = LOG,

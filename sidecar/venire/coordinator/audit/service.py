@@ -14,7 +14,7 @@ from venire.coordinator.audit.exporting import WINDOW, export_page
 from venire.coordinator.audit.journal import Journal
 from venire.coordinator.audit.verifying import verify
 from venire.coordinator.hashing import Hasher
-from venire.errors import BadInputError, NotFoundError
+from venire.errors import AttestationError, BadInputError, NotFoundError, RefusedError
 from venire.limits import MAX_PAGE
 from venire.store import audit_log, audit_tree
 from venire.store.audit_log import NO_END, Filter
@@ -84,7 +84,8 @@ class AuditService:
         await self._checkpointing.watch()
         verdict = await verify(self._store, self._hasher, lambda: self._credentials.roster, kept)
         problems = [pb.AuditProblem(code=code, detail=detail) for code, detail in verdict.problems]
-        return pb.VerifyAuditResponse(**asdict(verdict) | {"problems": problems})
+        counts = {name: value for name, value in asdict(verdict).items() if name != "problems"}
+        return pb.VerifyAuditResponse(problems=problems, **counts)
 
     @rpc
     async def ExportAudit(self, request: pb.ExportAuditRequest, context: Context) -> pb.ExportAuditResponse:
@@ -104,9 +105,11 @@ class AuditService:
         size = min(request.size, NO_END) or (await self._checkpointing.sign())[1].size
         roster = self._credentials.roster
         key = self._credentials.key_at(roster.version)
-        return pb.ExportAuditResponse(
-            page=await self._store.scan(export_page, scope, size, request.start, texts, roster, key)
-        )
+        try:
+            page = await self._store.scan(export_page, scope, size, request.start, texts, roster, key)
+        except AttestationError as error:
+            raise RefusedError(f"{error} Run `venire audit verify`.") from None
+        return pb.ExportAuditResponse(page=page)
 
     async def _subject(self, request: pb.ExportAuditRequest) -> str:
         if bool(request.member) == bool(request.round_id):
