@@ -14,6 +14,8 @@ from venire.coordinator.audit.checkpointing import Checkpointing
 from venire.coordinator.audit.journal import Journal
 from venire.coordinator.audit.verifying import verify
 from venire.coordinator.hashing import Hasher
+from venire.coordinator.settings import CoordinatorSettings
+from venire.settings import load_settings
 from venire.store.database import Database
 from venire.transport.credentials import read_secret
 
@@ -41,7 +43,7 @@ def copy_store(source, target):
 
 
 def store_of(layout):
-    return layout.folder(Role.COORDINATOR, COORDINATOR) / "venire.db"
+    return load_settings(CoordinatorSettings, layout.config(Role.COORDINATOR, COORDINATOR)).store
 
 
 def audit(swarm, *arguments, fails=False):

@@ -2,7 +2,10 @@
 
 from sqlalchemy import BigInteger, Column, Double, Index, LargeBinary, String, Table
 
-from venire.store.tables import approvals, metadata
+from venire.store.tables import metadata
+
+# Subjects are found by ranges, which a language's collation would reorder.
+_BYTEWISE = String().with_variant(String(collation="C"), "postgresql")
 
 # `record` is what counts, and `seal` chains it to those before. The other columns only serve to find rows.
 audit_records = Table(
@@ -11,7 +14,7 @@ audit_records = Table(
     Column("number", BigInteger, primary_key=True, autoincrement=False),
     Column("at", Double, nullable=False),
     Column("kind", String, nullable=False),
-    Column("subject", String, nullable=False),
+    Column("subject", _BYTEWISE, nullable=False),
     Column("names", String, nullable=False),  # the actor and the members, each between spaces
     Column("state", String),
     Column("record", LargeBinary, nullable=False),
@@ -33,5 +36,3 @@ audit_checkpoints = Table(
     Column("size", BigInteger, primary_key=True, autoincrement=False),
     Column("envelope", LargeBinary, nullable=False),
 )
-
-Index("approvals_for_audit", approvals.c.round_id)

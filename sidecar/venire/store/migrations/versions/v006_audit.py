@@ -8,12 +8,13 @@ down_revision = "004"
 
 
 def upgrade() -> None:
+    bytewise = sa.String().with_variant(sa.String(collation="C"), "postgresql")
     op.create_table(
         "audit_records",
         sa.Column("number", sa.BigInteger, primary_key=True, autoincrement=False),
         sa.Column("at", sa.Double, nullable=False),
         sa.Column("kind", sa.String, nullable=False),
-        sa.Column("subject", sa.String, nullable=False),
+        sa.Column("subject", bytewise, nullable=False),
         sa.Column("names", sa.String, nullable=False),
         sa.Column("state", sa.String),
         sa.Column("record", sa.LargeBinary, nullable=False),
@@ -30,4 +31,3 @@ def upgrade() -> None:
         sa.Column("size", sa.BigInteger, primary_key=True, autoincrement=False),
         sa.Column("envelope", sa.LargeBinary, nullable=False),
     )
-    op.create_index("approvals_for_audit", "approvals", ["round_id"])
