@@ -7,6 +7,7 @@ import sqlite3
 from nacl.signing import SigningKey
 from typer.testing import CliRunner
 
+from tests.postgres import run_sql as sql
 from venire.attest.audit import decode_record
 from venire.attest.roster import COORDINATOR, Identity, Role, Roster
 from venire.cli.main import app
@@ -23,11 +24,6 @@ KEY = SigningKey(bytes(32))
 ROSTER = Roster(deployment="books", signer="root", root_key=b"").amended(
     add=[Identity(id=COORDINATOR, role=Role.COORDINATOR, public_key=bytes(KEY.verify_key))]
 )
-
-
-def sql(path, statement, *values):
-    with contextlib.closing(sqlite3.connect(path, timeout=60)) as connection, connection:
-        return connection.execute(statement, values).fetchall()
 
 
 def records_in(path):

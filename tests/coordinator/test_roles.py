@@ -20,6 +20,7 @@ ON_THE_COORDINATOR = {
     "CoordinatorService.GetCheckup": {"member", "operator", "coordinator"},
     "MemoryStoreService": {"member", "operator"},
     "RevisionService": {"member"},
+    "AuditService": {"operator"},
     "OperatorService": {"operator"},
     "IncidentService": {"operator"},
     "OversightService": {"operator"},

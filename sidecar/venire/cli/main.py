@@ -11,6 +11,7 @@ import venire_client
 from venire import errors
 from venire.cli import (
     asking,
+    audit,
     clusters,
     doctor,
     escalations,
@@ -55,6 +56,7 @@ for command in (member_records.record, member_records.suspend, member_records.re
     members.member_app.command()(command)
 incidents.register(app)
 app.add_typer(escalations.app, name="escalations", rich_help_panel="Operate")
+app.add_typer(audit.app, name="audit", rich_help_panel="Operate")
 app.add_typer(members.member_app, name="member", rich_help_panel="Operate")
 app.add_typer(members.operator_app, name="operator", rich_help_panel="Operate")
 app.add_typer(storing.app, name="store", rich_help_panel="Operate")

@@ -14,6 +14,7 @@ from venire.attest.bundle import decode_bundle
 from venire.attest.certificate import Certificate
 from venire.attest.envelope import peek
 from venire.attest.request import VerifiedRequest
+from venire.coordinator.audit.journal import UNRECORDED, Journal
 from venire.coordinator.counting import count_round
 from venire.coordinator.hashing import Hasher
 from venire.coordinator.recording import record
@@ -62,7 +63,9 @@ class Docket:
         store: Database,
         spending: Spending,
         seating: Seating,
+        journal: Journal = UNRECORDED,
     ) -> None:
+        self._journal = journal
         self._seating = seating
         self._settings = settings
         self._hasher = hasher
@@ -200,7 +203,7 @@ class Docket:
             )
             with stage("record"):
                 stored = await self._store.write(
-                    record, key, verified.matter, decided, began_at, counted=counted
+                    record, key, verified.matter, decided, began_at, counted=counted, journal=self._journal
                 )
             count_round(decided.certificate, verified.matter.shadow, began_at)
             certificate = decided.certificate

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Awaitable, Callable
+from functools import partial
 
 import structlog
 
@@ -9,9 +10,11 @@ from venire.attest.bundle import Bundle, decode_bundle
 from venire.attest.certificate import Certificate, Ending
 from venire.attest.envelope import peek
 from venire.attest.roster import COORDINATOR
+from venire.coordinator.audit.journal import UNRECORDED, Journal
 from venire.coordinator.collection import Collection
 from venire.coordinator.docket import Docket
 from venire.coordinator.hashing import Hasher
+from venire.coordinator.recording import amend
 from venire.coordinator.settling import sign_settlement
 from venire.errors import BadInputError
 from venire.judge.engine import Judge
@@ -34,7 +37,9 @@ class Erasing:
         collection: Collection,
         judge: Judge,
         withdraw_remembered: Callable[[list[str], str], Awaitable[None]],
+        journal: Journal = UNRECORDED,
     ) -> None:
+        self._journal = journal
         self._credentials = credentials
         self._hasher = hasher
         self._store = store
@@ -65,7 +70,10 @@ class Erasing:
 
     async def erase_rounds(self, round_ids: list[str], actor: str = COORDINATOR) -> None:
         for round_id in round_ids:
-            await self._store.write(erasure.erase_round, round_id, self._without_texts, time.time())
+            erase = partial(
+                erasure.erase_round, round_id=round_id, without_texts=self._without_texts, now=time.time()
+            )
+            await self._store.write(amend, self._journal, "round.erase", actor, round_id, erase)
             log.info("erased", round_id=round_id, operator=actor)
 
     async def _undecided(self, subject: str, dry_run: bool) -> int:

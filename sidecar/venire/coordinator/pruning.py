@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 
 import structlog
 
+from venire.coordinator.audit.journal import UNRECORDED, Journal
 from venire.store import incident_records, retention
 from venire.store.database import Connection, Database
 
@@ -15,8 +16,13 @@ log = structlog.get_logger()
 
 class Pruning:
     def __init__(
-        self, store: Database, days: float | None, erase_rounds: Callable[[list[str]], Awaitable[None]]
+        self,
+        store: Database,
+        days: float | None,
+        erase_rounds: Callable[[list[str]], Awaitable[None]],
+        journal: Journal = UNRECORDED,
     ) -> None:
+        self._journal = journal
         self._store = store
         self._days = days
         self._erase_rounds = erase_rounds
@@ -45,11 +51,11 @@ class Pruning:
         while page := await self._store.scan(retention.spent_rounds, before, now, after, _BATCH):
             after, count = page[-1], count + len(page)
             await self._erase_rounds(
-                await self._store.write(_remove, [name for _, name in page], before, now)
+                await self._store.write(_remove, [name for _, name in page], before, now, self._journal)
             )
         return count
 
 
-def _remove(connection: Connection, ids: list[str], before: float, now: float) -> list[str]:
-    _gone, approved = retention.remove_rounds(connection, ids, before, now)
+def _remove(connection: Connection, ids: list[str], before: float, now: float, journal: Journal) -> list[str]:
+    _gone, approved = retention.remove_rounds(connection, ids, before, now, journal.pruning)
     return approved

@@ -3,8 +3,6 @@
 import asyncio
 from collections.abc import Callable, Sequence
 
-import structlog
-
 from venire.coordinator.hashing import Hasher
 from venire.coordinator.seating import Seating
 from venire.errors import AttestationError, BadInputError, UnavailableError
@@ -12,8 +10,6 @@ from venire.store import member_records, shared
 from venire.store.database import Connection, Database
 from venire.store.shared import Key
 from venire.transport.credentials import Credentials
-
-log = structlog.get_logger()
 
 
 class Replicas:
@@ -37,10 +33,9 @@ class Replicas:
         """Under another key every entry would look forged, and every repeated request new."""
         own = key_check(hasher)
         if await self._store.write(shared.put_first, Key.HASH_KEY, own) != own:
-            problem = f"The store at {self._store.name} was written with another `hash_key`. Use that one."
-            if self._store.is_shared:
-                raise BadInputError(problem)
-            log.error("wrong_hash_key", problem=problem)
+            raise BadInputError(
+                f"The store at {self._store.name} was written with another `hash_key`. Use that one."
+            )
         await self.catch_up()
 
     async def catch_up(self) -> None:

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from venire.attest.roster import COORDINATOR
+from venire.coordinator.audit.journal import Journal
 from venire.coordinator.hashing import Hasher
 from venire.coordinator.replicas import key_check
 from venire.coordinator.settings import CoordinatorSettings
@@ -20,5 +22,6 @@ def finishing(settings: CoordinatorSettings, event: str) -> Callable[[Connection
                 f"This store was not written with {settings.hash_key}, so nothing was {event}. Put the "
                 "`hash.key` that it was written with in its place."
             )
+        Journal(hasher).action(connection, f"store.{event}", COORDINATOR)
 
     return finish

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 import structlog
 
 from venire.attest.roster import COORDINATOR, Role
+from venire.coordinator.audit.assembly import Audit
+from venire.coordinator.audit.governing import Governing
 from venire.coordinator.checkup import Checkup
 from venire.coordinator.collection import Collection
 from venire.coordinator.docket import Docket
@@ -73,6 +75,7 @@ class _Parts(NamedTuple):
     join: Callable[[], Awaitable[None]]
     door: Door
     gauging: Gauging
+    audit: Audit
     services: dict[str, tuple[object, Register]]
     scheduled: list[Callable[[], Coroutine[Any, Any, None]]]
 
@@ -92,11 +95,13 @@ def load_judge(settings: CoordinatorSettings) -> Judge:
 async def serve(settings: CoordinatorSettings, judge: Judge, stop: asyncio.Event) -> None:
     credentials = Credentials(settings, Role.COORDINATOR, COORDINATOR)
     credentials.key_at(credentials.roster.version)
-    policy = Watched(partial(_read_policy, settings, credentials), settings.policy)
+    governing = Governing(lambda: credentials.roster)
+    policy = Watched(lambda: governing.notice(_read_policy(settings, credentials)), settings.policy)
     async with AsyncExitStack() as stack:
         stack.enter_context(tracing.exporting(credentials.principal))
-        parts = _assemble(settings, credentials, policy, judge, stack)
+        parts = _assemble(settings, credentials, policy, judge, stack, governing)
         await parts.join()
+        await parts.audit.open()
         await parts.records.refresh()  # or a restart would lift every suspension for a moment
         services = {name: (parts.door.before(one), add) for name, (one, add) in parts.services.items()}
         port = Port(settings.listen, "listen", services, server_credentials(lambda: credentials.tls))
@@ -127,19 +132,22 @@ def _assemble(
     policy: Watched[Policy],
     judge: Judge,
     stack: AsyncExitStack,
+    governing: Governing,
 ) -> _Parts:
     hasher = Hasher(read_secret(settings.hash_key))
     store, judging, links = Database(settings.store), Judging(judge), Links(credentials)
     stack.callback(store.close)
     stack.callback(judging.close)
+    audit = Audit(credentials, hasher, policy, store, governing, settings.audit_checkpoint_every_s)
+    journal = audit.journal
     spending, notifying = Spending(policy, store), Notifying(credentials, policy, store)
     trying = Trying(credentials, links, store, policy, spending)
     statements = Statements(judge, settings.conflict_settings())
-    archive = Archive(store, Shelf(hasher, lambda: credentials.roster), policy.get, statements)
+    archive = Archive(store, Shelf(hasher, lambda: credentials.roster, journal), policy.get, statements)
     stack.callback(archive.close)
     seating = Seating()
     court = Court(credentials, links, judging, trying, partial(find_origins, archive), seating)
-    docket = Docket(settings, hasher, policy, court, store, spending, seating)
+    docket = Docket(settings, hasher, policy, court, store, spending, seating, journal)
     inquiry = Inquiry(credentials, hasher, policy, court, store, spending)
     response = incidents.assemble(credentials, policy, archive, inquiry, judging, notifying)
     probes = probing.assemble(credentials, policy, archive, judging, seating, inquiry, response.incidents)
@@ -148,23 +156,23 @@ def _assemble(
     for closer in response.closers:
         stack.push_async_callback(closer)
     collection = Collection(docket, store, credentials)
-    settling = Settling(credentials, policy, store, judging, collection)
+    settling = Settling(credentials, policy, store, judging, collection, journal)
     # Each calls the other: an entry may hold a round's text, and a round an entry's.
     changing: Changing = Changing(
         archive, lambda subject: erasing.erase(COORDINATOR, EraseRequest(subject=subject))
     )
     erasing: Erasing = Erasing(
-        credentials, hasher, store, docket, collection, judge, changing.withdraw_rounds
+        credentials, hasher, store, docket, collection, judge, changing.withdraw_rounds, journal
     )
     revalidating = Revalidating(archive, credentials, docket.decide, judging, changing)
     memory = MemoryStoreService(credentials, archive, changing, revalidating, seating)
     gauging = Gauging(store, policy.get, lambda: credentials.roster)
     checkup = Checkup(credentials, seating, judge.version(), gauging.store_problem)
-    redeeming = Redeeming(credentials, hasher, store)
+    redeeming = Redeeming(credentials, hasher, store, journal)
     members = MemberService(credentials, docket, collection, redeeming, seating, checkup)
-    operators = OperatorService(credentials, store, settling, trying, erasing)
+    operators = OperatorService(credentials, store, settling, trying, erasing, journal)
     replicas = Replicas(store, credentials, seating, [judge.forget, statements.forget, archive.shelf.forget])
-    pruning = Pruning(store, settings.retention_days, erasing.erase_rounds)
+    pruning = Pruning(store, settings.retention_days, erasing.erase_rounds, journal)
     return _Parts(
         docket,
         probes.records,
@@ -172,12 +180,14 @@ def _assemble(
         partial(replicas.join, hasher),
         Door(replicas.catch_up),
         gauging,
+        audit,
         {
             "venire.v1.CoordinatorService": (members, stubs.add_CoordinatorServiceServicer_to_server),
             "venire.v1.OperatorService": (operators, stubs.add_OperatorServiceServicer_to_server),
             "venire.v1.MemoryStoreService": (memory, add_MemoryStoreServiceServicer_to_server),
             **probes.services,
             **response.services,
+            **audit.services,
         },
         [
             partial(every, _RESUME_EVERY_S, collection.resume_all, first_after_s=_FIRST_RESUME_S),
@@ -189,6 +199,7 @@ def _assemble(
             partial(every, _TIMERS_EVERY_S, store.alone(revalidating.run_due)),
             *probes.scheduled,
             *response.scheduled,
+            *audit.scheduled,
         ],
     )
 

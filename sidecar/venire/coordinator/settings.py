@@ -23,6 +23,7 @@ class CoordinatorSettings(CredentialFiles):
     max_open_rounds: PositiveInt = 1024
     max_open_rounds_per_caller: PositiveInt = 256
     drain_s: Seconds = 25.0
+    audit_checkpoint_every_s: float = Field(default=60.0, ge=1, le=86_400)
     log_level: Level = "info"
     judge: JudgeSettings = Field(default_factory=JudgeSettings)
     conflict_judge: JudgeSettings | None = None

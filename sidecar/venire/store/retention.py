@@ -1,6 +1,6 @@
 """What has outlived the retention period, and its removal."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from sqlalchemy import ColumnElement, Connection, delete, exists, false, func, select, tuple_
 
@@ -33,13 +33,18 @@ def spent_rounds(
 
 
 def remove_rounds(
-    connection: Connection, ids: Collection[str], before: float, now: float
+    connection: Connection,
+    ids: Collection[str],
+    before: float,
+    now: float,
+    record: Callable[[Connection, list[str]], None],
 ) -> tuple[list[str], list[str]]:
     """Those that were removed, and those that must stay since a used approval points to them."""
     found = connection.execute(
         select(rounds.c.id, _APPROVED).where(rounds.c.id.in_(ids), *_spent(before, now))
     ).all()
     gone = [name for name, approved in found if not approved]
+    record(connection, gone)
     for table in (requests, trials, revisions):
         connection.execute(delete(table).where(table.c.round_id.in_(gone)))
     connection.execute(delete(uses).where(uses.c.context.in_(gone), _not_last(connection)))

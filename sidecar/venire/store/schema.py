@@ -10,10 +10,18 @@ from alembic.util import CommandError
 from sqlalchemy import Connection
 
 from venire.errors import UnavailableError
-from venire.store import incident_tables, oversight_tables
+from venire.store import audit_tables, incident_tables, oversight_tables
 from venire.store.tables import metadata
 
-__all__ = ["incident_tables", "latest_version", "metadata", "migrate", "oversight_tables", "version_of"]
+__all__ = [
+    "audit_tables",
+    "incident_tables",
+    "latest_version",
+    "metadata",
+    "migrate",
+    "oversight_tables",
+    "version_of",
+]
 
 _SCRIPTS = Path(__file__).with_name("migrations")
 

@@ -49,7 +49,8 @@ def assemble(
     notifying: Notifying,
 ) -> Assembled:
     store, exhibits = archive.store, Exhibits(archive)
-    scanning, ledger = Scanning(credentials, policy, store, exhibits), Ledger(credentials, policy, exhibits)
+    scanning = Scanning(credentials, policy, store, exhibits)
+    ledger = Ledger(credentials, policy, exhibits, archive.shelf.journal)
     examining = Examining(credentials, policy, store, exhibits, inquiry, judging)
     tracing = Tracing(store, exhibits, examining, ledger, scanning)
     responding = Responding(
@@ -65,7 +66,7 @@ def assemble(
         Alerting(policy, store, notifying),
     )
     operators, callers = (
-        IncidentService(credentials, store, incidents, responding),
+        IncidentService(credentials, store, incidents, responding, archive.shelf.journal),
         RevisionService(credentials, store),
     )
     return Assembled(

@@ -63,7 +63,7 @@ class Exhibits:
             view = self._view(connection)
             pairs = ((chain.own, how(chain.own)) for chain in view.load(page) if chain.own.intact)
             changed = [after for before, after in pairs if after != before]
-            view.save(*changed)
+            view.save(*changed, change=why.event, by=why.actor)
             uses.review(connection, *(why._replace(entry_id=own.id) for own in changed))
 
     def source_of(self, entry_id: str, loaded: Loaded) -> str:

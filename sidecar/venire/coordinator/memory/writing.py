@@ -161,15 +161,15 @@ def _relate(view: View, write: Write, found: Findings, new: Standing, now: float
     corrected = changeable(about.corrects)
     for own in corrected:
         at = now if own.superseded_at is None else own.superseded_at
-        view.save(replace(own, superseded_by=new.id, superseded_at=at))
+        view.save(replace(own, superseded_by=new.id, superseded_at=at), change="correct", by=new.owner)
         uses.review(view.connection, Review(own.id, now, write.writer.name, "correct"))
     rivals = changeable(*found.conflicts, *relations.declared_rivals(write, new, graph))
     for own in rivals:
-        view.save(relations.with_rival(own, new.id, graph, now))
+        view.save(relations.with_rival(own, new.id, graph, now), change="dispute", by=new.owner)
         new = relations.with_rival(new, own.id, graph, now)
     for own in changeable(*({*found.agrees_with} - {rival.id for rival in rivals})):
         if (backed := relations.with_supporter(own, new, graph, now)) is not own:
-            view.save(backed)
+            view.save(backed, change="corroborate", by=new.owner)
             uses.review(view.connection, Review(own.id, now, write.writer.name, "corroborate"))
         new = relations.with_supporter(new, own, graph, now)
     return new, bool(corrected)
