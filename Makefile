@@ -8,7 +8,7 @@ PROTOC := .venv-protoc/bin/python
 TOOLS := postgres promtool
 postgres_PACKAGES := postgresql pgvector
 
-.PHONY: demo refunds test test-full chaos lint format stubs bench bench-round bench-memory bench-drills clean
+.PHONY: demo refunds test test-full chaos lint format stubs bench bench-round bench-memory bench-drills bench-sizing clean
 
 demo: $(READY)
 	$(PY) -m venire demo
@@ -53,6 +53,9 @@ bench-memory: $(READY)
 
 bench-drills: $(READY)
 	$(PY) -m benchmarks.drills
+
+bench-sizing: $(READY) .tools/postgres/.ready
+	$(PY) -m benchmarks.sizing
 
 clean:
 	rm -rf .venv .venv-* .tools dist .mypy_cache .ruff_cache .pytest_cache .import_linter_cache .hypothesis

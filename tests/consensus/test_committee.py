@@ -1,10 +1,11 @@
 """Drawing a committee, and the warnings about panels."""
 
+import random
 from collections import Counter
 
 import pytest
 
-from venire.consensus.committee import draw_committee, panel_warnings
+from venire.consensus.committee import draw_committee, draw_for_callers, panel_warnings
 from venire.consensus.terms import Panel, Rule
 
 FIVE = dict.fromkeys("abcde")
@@ -87,3 +88,12 @@ def test_names_outside_the_roster_are_pointed_out():
     assert list(panel_warnings(panel, FIVE, [*FIVE, "asker"])) == [
         "Panel 'p' names members that are not in the roster: yan, zed."
     ]
+
+
+def test_drawing_for_all_callers_at_once_gives_each_its_own_draw():
+    rng = random.Random(1)
+    for _ in range(200):
+        voters = {f"m{n}": rng.choice([None, "x", "y", "z"]) for n in range(rng.randint(1, 14))}
+        panel, last = Panel("p", size=rng.randint(1, 8)), [set(rng.sample(list(voters), rng.randint(0, 1)))]
+        each = {caller: draw_committee(panel, voters, caller, b"", last=last) for caller in voters}
+        assert draw_for_callers(panel, voters, voters, last) == each

@@ -40,6 +40,17 @@ def draw_committee(
     return {member: voters[member] for member in sorted(eligible)}
 
 
+def draw_for_callers(
+    panel: Panel, voters: Groups, callers: Collection[str], last: Sequence[Collection[str]] = ()
+) -> dict[str, dict[str, str | None]]:
+    """A sample committee for each. One who would not be drawn changes nothing, which spares most draws."""
+    usual = draw_committee(panel, voters, "", b"", last=last)
+    return {
+        caller: draw_committee(panel, voters, caller, b"", last=last) if caller in usual else usual
+        for caller in callers
+    }
+
+
 def _spread(members: list[str], voters: Groups, seed: bytes) -> list[str]:
     by_group: dict[tuple[str, str], list[str]] = {}
     for member in sorted(members, key=lambda member: hmac.digest(seed, member.encode(), "sha256")):
@@ -56,8 +67,11 @@ def panel_warnings(panel: Panel, voters: Groups, members: Collection[str]) -> It
     if not callers:
         yield f"Panel {panel.name!r} can never reach consensus: no member may call it."
     stuck: dict[str, list[str]] = {}
-    for caller in callers:
-        if problem := _problem(panel, draw_committee(panel, voters, caller, seed=b"")):
+    problems: dict[tuple[str, ...], str | None] = {}
+    for caller, committee in draw_for_callers(panel, voters, callers).items():
+        if (seats := tuple(committee)) not in problems:
+            problems[seats] = _problem(panel, committee)
+        if problem := problems[seats]:
             stuck.setdefault(problem, []).append(caller)
     for problem, these in stuck.items():
         when = "" if len(these) == len(callers) else f" when {' or '.join(these[:8])} asks"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 
 from venire.attest.roster import Roster
-from venire.consensus.committee import Groups, draw_committee
+from venire.consensus.committee import Groups, draw_committee, draw_for_callers
 from venire.consensus.terms import Panel, Stakes
 from venire.errors import DeniedError
 from venire.names import admits
@@ -40,8 +40,7 @@ class Seating:
     def draw(
         self, panel: Panel, voters: Groups, caller: str, seed: bytes, earlier: Collection[str]
     ) -> dict[str, str | None]:
-        distrusted = {member for member, trust in self.trust.items() if trust < panel.min_trust}
-        return draw_committee(panel, voters, caller, seed, last=(distrusted, self.suspended), earlier=earlier)
+        return draw_committee(panel, voters, caller, seed, last=self._last(panel), earlier=earlier)
 
     def disagreement(self, panel: Panel, committee: Collection[str]) -> float | None:
         """At high stakes it is recorded in any case, so that a replay can try a least rate."""
@@ -52,7 +51,8 @@ class Seating:
     def warnings(self, panel: Panel, roster: Roster) -> Iterator[str]:
         """For the caller who fares worst."""
         callers = [m for m in roster.members if admits(panel.callers, m) and m not in self.suspended]
-        committees = [self.draw(panel, roster.voters, caller, b"", ()).keys() for caller in callers]
+        drawn = draw_for_callers(panel, roster.voters, callers, self._last(panel))
+        committees = list(dict.fromkeys(map(frozenset, drawn.values())))
         if weakened := [committee for committee in committees if committee & self.suspended]:
             yield self._weakening(panel, min(weakened, key=lambda committee: self._spare(panel, committee)))
         rates = (self.disagreement(panel, committee) for committee in committees)
@@ -61,6 +61,9 @@ class Seating:
                 f"Panel {panel.name!r} asks for a disagreement of {panel.min_disagreement:g}, and a "
                 f"committee has shown {least:g}, so its rounds escalate. Run contested probes."
             )
+
+    def _last(self, panel: Panel) -> tuple[Collection[str], ...]:
+        return {member for member, trust in self.trust.items() if trust < panel.min_trust}, self.suspended
 
     def _spare(self, panel: Panel, committee: Collection[str]) -> int:
         return len(set(committee) - self.suspended) - panel.terms(len(committee)).q
