@@ -129,6 +129,21 @@ def rotate(name: str, folder: Dir = None) -> None:
     say(f"{name} has new keys in {where}. If it runs elsewhere, copy signing.key, tls.key and tls.crt there.")
 
 
+@member_app.command()
+def renew(
+    names: Annotated[
+        list[str] | None, typer.Argument(help="Members, operators or `coordinator`. By default everyone.")
+    ] = None,
+    folder: Dir = None,
+) -> None:
+    """Issue new TLS certificates. Signing keys and the roster stay, and nothing is revoked."""
+    from venire.cluster import membership
+    from venire.cluster.layout import find_cluster
+
+    renewed = membership.renew(find_cluster(folder), names or [])
+    say(f"Renewed {', '.join(renewed)}. To one that runs elsewhere, copy its tls.key and tls.crt.")
+
+
 @operator_app.command("add")
 def add_operator(name: str, folder: Dir = None) -> None:
     """Add an operator, who signs resolutions under this name."""

@@ -3,6 +3,7 @@
 import contextlib
 import fcntl
 from collections.abc import Iterator
+from pathlib import Path
 
 import msgspec
 from nacl.signing import SigningKey
@@ -46,20 +47,26 @@ class Authority:
 
     def issue_keys(self, principal: Principal) -> bytes:
         """Write a new signing key and TLS certificate into the holder's folder. Returns the public key."""
+        self.issue_certificate(principal)
+        folder, key = self.layout.folder(principal.role, principal.id), SigningKey.generate()
+        write_secret(folder / "signing.key", bytes(key))
+        return bytes(key.verify_key)
+
+    def issue_certificate(self, principal: Principal) -> None:
+        """Write a new TLS certificate and its key into the holder's folder."""
         try:
             tls = issue(self._pair, principal)
         except ValueError:
             raise BadInputError(f"ca.crt or ca.key in {self.layout.authority} is damaged.") from None
-        folder, key = self.layout.folder(principal.role, principal.id), SigningKey.generate()
+        folder = self.layout.folder(principal.role, principal.id)
         replace_file(
             self.layout.authority / "issued" / principal.id / f"{fingerprint(tls.certificate)}.crt",
             tls.certificate,
         )
-        write_secret(folder / "signing.key", bytes(key))
-        replace_file(folder / "ca.crt", self._pair.certificate)
+        if self._pair.certificate not in _trusted(folder):  # it may trust other authorities beside ours
+            replace_file(folder / "ca.crt", self._pair.certificate)
         replace_file(folder / "tls.key", tls.key, secret=True)
         replace_file(folder / "tls.crt", tls.certificate)
-        return bytes(key.verify_key)
 
     def issued_to(self, name: str, roster: Roster) -> list[str]:
         """The fingerprints of this holder's certificates that are not yet revoked."""
@@ -74,3 +81,7 @@ class Authority:
             folder = self.layout.folder(identity.role, identity.id)
             if identity.role != Role.COORDINATOR and folder.is_dir():
                 replace_file(folder / ROSTER_FILE, data)
+
+
+def _trusted(folder: Path) -> bytes:
+    return read_bytes(folder / "ca.crt") if (folder / "ca.crt").exists() else b""

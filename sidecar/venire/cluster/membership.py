@@ -1,9 +1,10 @@
 """Adds, changes and removes members and operators. A running cluster follows with no restart."""
 
 import contextlib
+import dataclasses
 import json
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 from typing import Any
@@ -14,6 +15,7 @@ from msgspec.structs import replace
 from venire.attest.roster import COORDINATOR, ROOT, Identity, Principal, Role, Roster
 from venire.cluster.authority import Authority
 from venire.cluster.layout import Layout
+from venire.cluster.services import namespace_of, service_address
 from venire.errors import BadInputError, NotFoundError
 from venire.files import replace_file
 from venire.names import check_name
@@ -86,6 +88,8 @@ def add_member(layout: Layout, new: NewMember) -> None:
     with authority.amending() as roster:
         _require_absent(roster, new.name)
         coordinator = roster.current[COORDINATOR].address
+        if new.address is None and (namespace := namespace_of(roster.current[COORDINATOR])):
+            new = dataclasses.replace(new, address=service_address(new.name, namespace))
         taken = _configured_ports(layout)
         with contextlib.suppress(ValueError):  # enrolling says what is wrong with the address
             taken |= {split_address(new.address or "")[1]}
@@ -119,15 +123,38 @@ def rotate(layout: Layout, name: str) -> Identity:
     """New keys for anyone in the roster. They are written first, so the holder has them when they count."""
     authority = Authority(layout)
     with authority.amending() as roster:
-        identity = roster.current.get(name)
-        if identity is None:
-            raise NotFoundError(f"The roster has nobody called {name!r}. `venire member list` shows it.")
+        identity = _find(roster, name)
         old = authority.issued_to(name, roster)
         public_key = authority.issue_keys(Principal(roster.deployment, identity.role, name))
         authority.publish(
             roster.amended(remove=[name], add=[replace(identity, public_key=public_key)], revoke=old)
         )
         return identity
+
+
+def renew(layout: Layout, names: Sequence[str]) -> list[str]:
+    """New TLS certificates, by default for everyone here. The old ones stay good, so no call fails."""
+    authority = Authority(layout)
+    with authority.amending() as roster:
+        here = [name for role in Role for name in layout.present(role)]
+        identities = [_find(roster, name) for name in names or here]
+        for identity in identities:
+            authority.issue_certificate(Principal(roster.deployment, identity.role, identity.id))
+        return [identity.id for identity in identities]
+
+
+def move(layout: Layout, namespace: str, names: Sequence[str] = ()) -> None:
+    """Give these members, or else all and the coordinator, the addresses of Services in this namespace."""
+    authority = Authority(layout)
+    with authority.amending() as roster:
+        chosen = [_find(roster, name) for name in dict.fromkeys(names)]
+        if operator := next((i.id for i in chosen if i.role == Role.OPERATOR), None):
+            raise BadInputError(f"{operator!r} is an operator, and has no address. Name members.")
+        moved = [
+            replace(identity, address=service_address(identity.id, namespace))
+            for identity in chosen or [roster.current[COORDINATOR], *roster.members.values()]
+        ]
+        authority.publish(roster.amended(remove=[identity.id for identity in moved], add=moved))
 
 
 def change_member(
@@ -152,6 +179,12 @@ def _configured_ports(layout: Layout) -> frozenset[int]:
     """Those of the processes here, which may not be running."""
     addresses = [address for process in layout.processes() for address in process.addresses.values()]
     return frozenset(split_address(address)[1] for address in addresses if not address.startswith(UNIX))
+
+
+def _find(roster: Roster, name: str) -> Identity:
+    if name not in roster.current:
+        raise NotFoundError(f"The roster has nobody called {name!r}. `venire member list` shows it.")
+    return roster.current[name]
 
 
 def _check_new_name(name: str) -> None:

@@ -52,6 +52,12 @@ def issue(authority: KeyPair, principal: Principal) -> KeyPair:
     return _pair(builder.sign(issuer_key, hashes.SHA256()), key)
 
 
+def certificates_in(pem: bytes) -> bytes:
+    """Without any key that the file holds beside them."""
+    found = x509.load_pem_x509_certificates(pem)
+    return b"".join(certificate.public_bytes(serialization.Encoding.PEM) for certificate in found)
+
+
 def _builder(
     subject: x509.Name, issuer: x509.Name, key: ec.EllipticCurvePrivateKey, days: int, *, is_authority: bool
 ) -> x509.CertificateBuilder:
