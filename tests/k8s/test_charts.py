@@ -1,0 +1,116 @@
+"""What a real API server makes of the charts and the patch."""
+
+import json
+
+import pytest
+
+from tests.k8s.patching import EXISTING, patch_existing
+
+pytestmark = pytest.mark.full
+
+POSTGRES = ("store.postgres.secret=database", "store.postgres.passwordKey=password", "replicas=3")
+
+
+@pytest.fixture(scope="module")
+def kube(api):
+    return api.restricted("charts")
+
+
+def admitted(kube, chart, *values):
+    reply = json.loads(kube.apply(kube.template(chart, *values).stdout, "--dry-run=server", "-o=json").stdout)
+    return {(item["kind"], item["metadata"]["name"]): item for item in reply["items"]}
+
+
+def pod_of(workload):
+    return workload["spec"]["template"]["spec"]
+
+
+def test_a_breach_of_pod_security_fails_here(kube):
+    rendered = kube.template("venire", "podSecurityContext.runAsUser=0").stdout
+    done = kube.apply(rendered, "--dry-run=server", check=False)
+    assert done.returncode and 'would violate PodSecurity "restricted' in done.stderr
+
+
+def test_sqlite_gets_one_pod_and_a_claim_that_outlives_the_release(kube):
+    found = admitted(kube, "venire")
+    assert {kind for kind, _ in found} == {"StatefulSet", "Service", "NetworkPolicy", "PersistentVolumeClaim"}
+    claim = found["PersistentVolumeClaim", "venire-store"]
+    assert claim["metadata"]["annotations"]["helm.sh/resource-policy"] == "keep"
+    assert found["StatefulSet", "venire-coordinator"]["spec"]["replicas"] == 1
+
+
+def test_postgres_gets_replicas_a_budget_and_a_migration_without_keys(kube):
+    found = admitted(kube, "venire", *POSTGRES)
+    assert {kind for kind, _ in found} == {
+        "StatefulSet",
+        "Service",
+        "NetworkPolicy",
+        "PodDisruptionBudget",
+        "Job",
+    }
+    labels = found["StatefulSet", "venire-coordinator"]["spec"]["template"]["metadata"]["labels"]
+    assert found["PodDisruptionBudget", "venire-coordinator"]["spec"]["selector"]["matchLabels"] == labels
+    assert found["NetworkPolicy", "venire-coordinator"]["spec"]["podSelector"]["matchLabels"] == labels
+    migration = found["Job", "venire-migration"]
+    assert not labels.items() <= migration["spec"]["template"]["metadata"]["labels"].items()
+    assert "volumes" not in pod_of(migration)
+
+
+def test_the_options_are_admitted_together(kube):
+    found = admitted(
+        kube,
+        "venire",
+        *POSTGRES,
+        "podMonitor.enabled=true,console.enabled=true,modelCache.existingClaim=models,nodeSelector.pool=cpu",
+        "networkPolicy.egress[0].ports[0].port=5432,networkPolicy.monitoring=null",
+        "settings.judge.preset=accurate,settings.max_open_rounds=2000000,env[0].name=HF_TOKEN,env[0].value=x",
+    )
+    env = pod_of(found["StatefulSet", "venire-coordinator"])["containers"][0]["env"]
+    wanted = {"VENIRE_JUDGE__PRESET": "accurate", "VENIRE_MAX_OPEN_ROUNDS": "2000000", "HF_TOKEN": "x"}
+    wanted["VENIRE_CONSOLE"] = "127.0.0.1:7402"
+    assert wanted.items() <= {one["name"]: one.get("value") for one in env}.items()
+    policy = found["NetworkPolicy", "venire-coordinator"]["spec"]
+    assert [rule["ports"][0]["port"] for rule in policy["ingress"]] == [7400]
+    assert [rule["ports"][0]["port"] for rule in policy["egress"]] == [53, 7411, 5432]
+    assert {("PodMonitor", "venire-coordinator"), ("PodMonitor", "venire-members")} <= found.keys()
+
+
+@pytest.mark.parametrize(
+    ("value", "message"),
+    [
+        ("replicas=2", "More than one replica needs PostgreSQL. Set store.postgres.secret, or replicas=1."),
+        ("settings.store=other.db", "The chart sets settings.store itself. Use the value store."),
+        ("replicaCount=2", "replicaCount"),
+    ],
+)
+def test_values_that_would_do_harm_or_nothing_are_refused(kube, value, message):
+    done = kube.template("venire", value, check=False)
+    assert done.returncode and message in done.stderr
+
+
+def test_a_pod_refers_to_no_other_members_secrets(kube):
+    found = admitted(kube, "agents", "endpoints={hosted}")
+    workloads = [item for (kind, _), item in found.items() if kind in ("Deployment", "Job")]
+    assert len(workloads) == 6
+    for workload in workloads:
+        text, member = (
+            json.dumps(pod_of(workload)),
+            workload["spec"]["template"]["metadata"]["labels"]["venire/member"],
+        )
+        assert text.count("venire-member-") == text.count(f"venire-member-{member}-") == 5
+    assert pod_of(found["Job", "venire-ask"])["initContainers"][0]["restartPolicy"] == "Always"
+
+
+def test_the_patch_adds_the_examples_sidecar_and_takes_nothing_away(kube):
+    before = json.loads(kube.apply(EXISTING.read_text(), "--dry-run=server", "-o=json").stdout)["items"][1]
+    patch_existing(kube, "agent-1")
+    old, new = pod_of(before), pod_of(kube.get("deployment", "existing"))
+    example = pod_of(admitted(kube, "agents")["Deployment", "agent-1"])
+    assert new["initContainers"] == example["initContainers"]
+    assert new["volumes"] == example["volumes"][:2] + old["volumes"]
+    [agent], [old_agent], [example_agent] = new["containers"], old["containers"], example["containers"]
+    assert agent == old_agent | {
+        "env": example_agent["env"] + old_agent["env"],
+        "volumeMounts": example_agent["volumeMounts"][:1] + old_agent["volumeMounts"],
+        "lifecycle": example_agent["lifecycle"],
+    }

@@ -1,0 +1,70 @@
+"""An image, built and run as one of a cluster's processes.
+
+The coordinator's takes minutes and gigabytes, so it is tried only on request: TEST_IMAGE=coordinator.
+"""
+
+import os
+import shutil
+import signal
+import subprocess
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+from tests.k8s.control_plane import eventually
+from tests.k8s.images import Buildah
+from tests.swarm import VOTERS, Swarm, fresh, write_cluster
+from venire.cluster.running import LocalCluster
+
+pytestmark = pytest.mark.full
+
+TARGET = os.getenv("TEST_IMAGE", "sidecar")
+NOBODY = 65532
+
+
+@pytest.fixture(scope="module")
+def image(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("buildah")
+    buildah = Buildah(folder)
+    yield buildah, buildah.build(TARGET)
+    shutil.rmtree(folder)
+
+
+def test_only_the_coordinator_has_torch_and_neither_has_cuda(image):
+    buildah, container = image
+    script = "import importlib.metadata as m; print(*(d.name.lower() for d in m.distributions()))"
+    names = subprocess.check_output(buildah.run(container, "python", "-c", script), text=True).split()
+    assert "venire" in names
+    assert ("torch" in names) == ("sqlalchemy" in names) == (TARGET == "coordinator")
+    assert not [name for name in names if name.startswith("nvidia")]
+
+
+def test_it_takes_part_in_a_round_without_root_and_stops_on_sigterm(image, tmp_path):
+    buildah, container = image
+    layout, config = write_cluster(tmp_path / "cluster"), buildah.config(container)
+    processes = {process.name: process for process in layout.processes()}
+    inside = processes.pop("a" if TARGET == "sidecar" else "coordinator")
+    for path in (layout.root, *layout.root.rglob("*")):
+        os.chown(path, NOBODY, NOBODY)
+    inner = f"/run/cluster/{inside.config.relative_to(layout.root)}"
+    options = [f"--volume={layout.root}:/run/cluster:ro", f"--env=VENIRE_CONFIG={inner}"]
+    options += ["--env=VENIRE_STORE=/var/lib/venire/venire.db"]
+    shell = ["sh", "-c", 'echo $$; exec "$@"', "sh"]
+    command = buildah.run(container, *shell, *config["Entrypoint"], *config["Cmd"], options=options)
+    cluster, log = LocalCluster(layout), tmp_path / "image.log"
+    with ExitStack() as stack:
+        running = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=stack.enter_context(log.open("w")))
+        pid = int(stack.enter_context(running).stdout.readline())
+        stack.callback(os.kill, pid, signal.SIGTERM)
+        stack.callback(cluster.stop)
+        cluster.start(*processes.values())
+        eventually(lambda: '"ready"' in log.read_text() or running.poll() is not None, "the container")
+        assert running.poll() is None, log.read_text()
+        assert f"Uid:\t{NOBODY}\t" in Path(f"/proc/{pid}/status").read_text()
+        swarm = Swarm(cluster, stack)
+        for name in VOTERS:
+            swarm.serve(name)
+        swarm.say("42")
+        assert list(swarm.app.ask(fresh(), wait_for_all=True).clusters[0].members) == list(VOTERS)
+    assert running.returncode == 0, log.read_text()
