@@ -23,6 +23,9 @@ store:
 # With PostgreSQL, a Job migrates the store before any pod is replaced.
 migrationJob: true
 
+# The pods mount everything and run no coordinator, for `venire store restore` and `move` by `kubectl exec`.
+maintenance: false
+
 modelCache:
   # A volume for each replica. If false, each new pod downloads the models.
   persistent: true

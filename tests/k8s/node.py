@@ -31,10 +31,7 @@ class Node:
 
     def run(self, manifests, *, only_sidecars=False):
         sources = Sources(self.kube)
-        pods = [Pod(manifest, self._folder, next(self._ips), self._links) for manifest in manifests]
-        for pod in pods:
-            self._stack.callback(pod.kill)
-            pod.sync(sources)
+        pods = [self._mount(manifest, sources) for manifest in manifests]
         for stage in ["sidecars"] if only_sidecars else ["sidecars", "containers"]:
             containers = [(pod, container) for pod in pods for container in getattr(pod, stage)]
             for pod, container in containers:
@@ -44,6 +41,10 @@ class Node:
         self.pods += pods
         return pods
 
+    def execute(self, manifest, *command):
+        sources = Sources(self.kube)
+        return self._mount(manifest, sources).execute(sources, *command)
+
     def sync(self):
         sources = Sources(self.kube)
         for pod in self.pods:
@@ -51,6 +52,12 @@ class Node:
 
     def address_of(self, service):
         return self._links[f"{service.upper().replace('-', '_')}_PORT"].removeprefix("tcp://")
+
+    def _mount(self, manifest, sources):
+        pod = Pod(manifest, self._folder, next(self._ips), self._links)
+        self._stack.callback(pod.kill)
+        pod.sync(sources)
+        return pod
 
     def _endpoint(self, selector):
         """The oldest that is ready. One that is deleted stays listed for a while, which is the worst case."""

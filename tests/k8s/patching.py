@@ -7,9 +7,13 @@ from tests.k8s.control_plane import K8S
 EXISTING = Path(__file__).with_name("existing.yaml")
 
 
-def patch_existing(kube, member):
-    kube.kubectl("apply", "-f", EXISTING)
+def patch_for(member):
     patch = (K8S / "patch.yaml").read_text()
     for word, value in {"{member}": member, "{container}": "app", "{image}": "venire-sidecar:0.1.0"}.items():
         patch = patch.replace(word, value)
-    kube.kubectl("patch", "deployment", "existing", "--patch-file", "/dev/stdin", stdin=patch)
+    return patch
+
+
+def patch_existing(kube, member):
+    kube.kubectl("apply", "-f", EXISTING)
+    kube.kubectl("patch", "deployment", "existing", "--patch-file=/dev/stdin", stdin=patch_for(member))

@@ -52,6 +52,13 @@ class Pod:
             os.close(write)
             self._running[container["name"]] = popen, json.load(info)["child-pid"]
 
+    def execute(self, sources, *command):
+        """As `kubectl exec` does, or else the container's own command to its end."""
+        [container] = self.containers
+        self.start(container | {"name": "exec", "command": command or container["command"]}, sources)
+        assert self._running["exec"][0].wait(180) == 0, self.log("exec")
+        return self.log("exec")
+
     def await_start(self, container):
         def started():
             assert self.status(container["name"]) is None, self.log(container["name"])

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.k8s.patching import EXISTING, patch_existing
+from tests.k8s.patching import EXISTING, patch_existing, patch_for
 
 pytestmark = pytest.mark.full
 
@@ -114,3 +114,21 @@ def test_the_patch_adds_the_examples_sidecar_and_takes_nothing_away(kube):
         "volumeMounts": example_agent["volumeMounts"][:1] + old_agent["volumeMounts"],
         "lifecycle": example_agent["lifecycle"],
     }
+
+
+def test_the_patch_fits_a_jobs_file(kube, tmp_path):
+    existing = json.loads(
+        kube.kubectl("patch", "--local", "-f", EXISTING, "-p={}", "-o=jsonpath={.spec.template}").stdout
+    )
+    existing["spec"]["restartPolicy"] = "Never"
+    job = {
+        "apiVersion": "batch/v1",
+        "kind": "Job",
+        "metadata": {"name": "task"},
+        "spec": {"template": existing},
+    }
+    (tmp_path / "job.json").write_text(json.dumps(job))
+    local = ("patch", "--local", "-f", tmp_path / "job.json", "-o=yaml", "--patch-file=/dev/stdin")
+    kube.apply(kube.kubectl(*local, stdin=patch_for("agent-2")).stdout)
+    [pod] = kube.pods("job-name=task", 1)
+    assert [one["restartPolicy"] for one in pod["spec"]["initContainers"]] == ["Always"]

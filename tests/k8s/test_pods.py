@@ -1,90 +1,20 @@
 """The Pods that the real controllers make of the charts and the patch, run as local processes."""
 
 import signal
-import socket
-import ssl
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pytest
-from typer.testing import CliRunner
 
 from tests.k8s.cert_manager import issue_all, tls_secret
 from tests.k8s.control_plane import eventually
-from tests.k8s.node import Node
-from tests.k8s.patching import patch_existing
-from tests.k8s.volumes import Sources
-from tests.swarm import free_port_range, fresh
-from venire.cli.main import app
+from tests.k8s.deployed import EVIDENCE, Deployed
+from tests.postgres import run_postgres
+from tests.swarm import fresh
 from venire.cluster.pki import new_authority
-from venire_client import Client
 
 pytestmark = pytest.mark.full
-
-COORDINATOR = "app.kubernetes.io/component=coordinator"
-VOTERS = ["agent-1", "agent-2", "agent-3", "agent-4"]
-ROSTER = {"configMap": {"name": "venire-roster"}}
-EVIDENCE = {"order": {"paid_cents": 100, "refunded_cents": 0}, "refund": {"cents": 50}}
-
-
-class Deployed:
-    """Three voters are the example's, and agent-4 is a patched Deployment with two replicas."""
-
-    def __init__(self, kube, folder, stack):
-        self.kube, self.folder = kube, folder / "cluster"
-        self.cli(
-            "init", self.folder, "--namespace", kube.namespace, "--judge=exact", "--port", free_port_range()
-        )
-        self.publish()
-        kube.install("venire", "shutdown.lagSeconds=2")
-        kube.install("agents", "voters={agent-1,agent-2,agent-3}", "replicas=1")
-        patch_existing(kube, "agent-4")
-        kube.kubectl("delete", "replicasets,pods", "-l", "app=existing,!venire/member")  # the rollout's end
-        self.node = Node(kube, folder, stack)
-        voters = kube.pods(f"venire/member in ({','.join(VOTERS)})", 5)
-        self.coordinator, *self.voters = self.node.run([*kube.pods(COORDINATOR, 1), *voters])
-        [asker] = self.node.run(kube.pods("job-name=venire-ask", 1), only_sidecars=True)
-        token = (self.folder / "members/agent-5/token").read_text()
-        self.client = stack.enter_context(Client(address=f"{asker.ip}:7410", token=token, retry_s=60))
-        eventually(lambda: all(pod.is_ready() for pod in self.voters), "the agents")
-
-    def cli(self, *arguments, **env):
-        done = CliRunner().invoke(app, list(map(str, arguments)), env={"VENIRE_DIR": str(self.folder)} | env)
-        assert done.exit_code == 0, (done.output, done.exception)
-        return done.stdout
-
-    def publish(self, *options):
-        self.kube.apply(self.cli("kube", "manifests", *options))
-
-    def decide(self, claim=None, think_s=0, **options):
-        """A round in which every voter must be heard, once."""
-        evidence = EVIDENCE | {"think": {"seconds": think_s}}
-        result = self.client.verify(claim or fresh(), evidence=evidence, wait_for_all=True, **options)
-        assert [list(cluster.members) for cluster in result.clusters] == [VOTERS], result
-        assert result.supported
-        return result
-
-    def replicas(self):
-        return [pod for pod in self.node.pods if pod.labels.get("app") == "existing" and pod.is_ready()]
-
-    def replace(self, pod):
-        [new] = self.node.run([self.kube.get("pod", pod.name)])
-        eventually(new.is_ready, f"another {pod.name}")
-        return new
-
-    def served_certificates(self):
-        context = ssl.create_default_context(cadata=Sources(self.kube).files(ROSTER)["ca.crt"].decode())
-        context.load_cert_chain(
-            *(self.folder / "operators/operator" / name for name in ("tls.crt", "tls.key"))
-        )
-        context.set_alpn_protocols(["h2"])
-        context.check_hostname = False
-        served = set()
-        for address in ((self.coordinator.ip, 7400), (self.voters[0].ip, 7411)):
-            with socket.create_connection(address) as plain, context.wrap_socket(plain) as connection:
-                served.add(connection.getpeercert(binary_form=True))
-        return served
 
 
 @pytest.fixture(scope="module")
@@ -150,7 +80,8 @@ def test_queries_move_on_from_a_replica_whose_agent_died(deployed):
     deployed.decide(claim := fresh())
     [asked] = [pod for pod in deployed.replicas() if claim in pod.log("app")]
     asked.signal("app", signal.SIGKILL)
-    deployed.client.verify(fresh(), evidence=EVIDENCE, wait_for_all=True)  # this one finds it out
+    eventually(lambda: not asked.passes(asked.sidecars[0]["readinessProbe"]), "the sidecar to notice")
+    deployed.client.verify(fresh(), evidence=EVIDENCE, wait_for_all=True)  # it abstains on this one
     deployed.decide()
 
 
@@ -189,3 +120,23 @@ def test_cert_manager_takes_over_and_renews(deployed, tmp_path):
         deployed.node.sync()
         assert not before & deployed.served_certificates()
         deployed.decide()
+
+
+def test_it_moves_to_postgres_and_then_a_replica_leaves_unnoticed(deployed):
+    """The last here, as it takes the coordinator away."""
+    kube, node, before = deployed.kube, deployed.node, deployed.decide(request_id="before-the-move")
+    deployed.coordinator.delete()
+    with run_postgres() as postgres, ThreadPoolExecutor() as threads:
+        url = postgres.new_database()
+        node.execute(*deployed.upgrade("maintenance=true"), "venire", "store", "move", url)
+        kube.kubectl("create", "secret", "generic", "database", f"--from-literal=url={url}")
+        replicas = deployed.upgrade("store.postgres.secret=database", replicas=2)
+        assert "The store is at version" in node.execute(*kube.pods("job-name=venire-migration", 1))
+        leaving, staying = node.run(replicas)
+        assert deployed.client.collect("before-the-move", timeout_s=60).certificate == before.certificate
+        deleted = threads.submit(leaving.delete)
+        while not deleted.done():
+            deployed.decide()
+        assert deleted.result() == {"coordinator": 0}
+        deployed.decide()
+        staying.kill()

@@ -32,7 +32,7 @@ spec:
       annotations: {{- toYaml .Values.podAnnotations | nindent 8 }}
     spec:
       {{- include "venire.pod" . | nindent 6 }}
-      terminationGracePeriodSeconds: {{ add .Values.shutdown.lagSeconds .Values.shutdown.drainSeconds 10 }}
+      terminationGracePeriodSeconds: {{ .Values.maintenance | ternary 1 (add .Values.shutdown.lagSeconds .Values.shutdown.drainSeconds 10) }}
       {{- if $sqlite }}
       # The volume binds to one node, and this keeps `kubectl scale` from putting a second pod there.
       affinity:
@@ -54,18 +54,20 @@ spec:
       containers:
         - name: coordinator
           {{- include "venire.container" . | nindent 10 }}
-          command: [venire, coordinator, /run/venire/keys]
+          command: {{ .Values.maintenance | ternary "[sleep, infinity]" "[venire, coordinator]" }}
           envFrom: {{ prepend .Values.envFrom (dict "configMapRef" (dict "name" "venire-coordinator")) | toJson }}
           env:
             {{- include "venire.store" . | nindent 12 }}
+            - {name: VENIRE_CONFIG, value: /run/venire/keys}
             - {name: HF_HOME, value: /var/cache/venire}
-            {{- include "venire.variables" (list "VENIRE_" (mergeOverwrite $settings .Values.settings)) | indent 12 }}
+            {{- include "venire.variables" (list "VENIRE_" (mergeOverwrite $settings .Values.settings)) | trim | nindent 12 }}
             {{- range .Values.env }}
             - {{ toJson . }}
             {{- end }}
           ports:
             - {name: grpc, containerPort: 7400}
             - {name: venire-health, containerPort: 7401}
+          {{- if not .Values.maintenance }}
           startupProbe:
             httpGet: {path: /healthz, port: 7401}
             periodSeconds: 5
@@ -81,6 +83,7 @@ spec:
           lifecycle:
             preStop:
               sleep: {seconds: {{ .Values.shutdown.lagSeconds }}}
+          {{- end }}
           resources: {{- toYaml .Values.resources | nindent 12 }}
           volumeMounts:
             - {name: keys, mountPath: /run/venire/keys, readOnly: true}
