@@ -5,8 +5,9 @@ PY := .venv/bin/python
 READY := .venv/.ready
 PROTOC := .venv-protoc/bin/python
 # Programs that the full tests need, from conda-forge, each group in its own folder of .tools.
-TOOLS := postgres
+TOOLS := postgres kubernetes debian
 postgres_PACKAGES := postgresql pgvector
+kubernetes_PACKAGES := kubernetes-server kubernetes-client kubernetes-helm etcd bubblewrap
 
 .PHONY: demo refunds test test-full lint format stubs bench bench-round bench-memory bench-drills clean
 
@@ -63,6 +64,13 @@ $(READY): pyproject.toml scripts/install-torch
 .venv-protoc/.ready:
 	$(PYTHON) -m venv .venv-protoc
 	$(PROTOC) -m pip install --quiet grpcio-tools==1.70.0
+	touch $@
+
+# A base for the images, so that their test needs no image registry. It takes root.
+.tools/debian/.ready:
+	rm -rf .tools/debian && mkdir -p .tools
+	debootstrap --variant=minbase --include=python3-venv,ca-certificates bookworm .tools/debian >/dev/null
+	cd .tools/debian && rm -rf var/cache/apt var/lib/apt/lists usr/share/doc usr/share/locale usr/share/man
 	touch $@
 
 .tools/%/.ready:

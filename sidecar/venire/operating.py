@@ -31,7 +31,7 @@ class OperatorSettings(CredentialFiles):
 
 class Operator:
     def __init__(self, config: Path) -> None:
-        settings = load_settings(OperatorSettings, config)
+        settings = load_settings(OperatorSettings, config, os.environ)
         self.credentials = Credentials(settings, Role.OPERATOR, settings.operator)
         self.upstream = Upstream(settings.coordinator, self.credentials)
 

@@ -57,6 +57,9 @@ def init(
     deployment: Annotated[
         str | None, typer.Option(help="The name in everything that is signed. By default a random one.")
     ] = None,
+    namespace: Annotated[
+        str | None, typer.Option(help="For Kubernetes: the addresses are Services in this namespace.")
+    ] = None,
 ) -> None:
     """Write a working cluster: keys, certificates, a policy and a roster. By default it has five members."""
     from venire.cluster.founding import found_cluster
@@ -82,10 +85,14 @@ def init(
         first_port=port,
         coordinator=coordinator,
         judge=preset,
+        namespace=namespace,
     )
     say(f"Wrote a cluster in {folder}, with the members {', '.join(new.name for new in members)}.", "bold")
     warn_of_panels(layout)
     quoted = shlex.quote(str(folder))
+    if namespace:
+        say(f"\n  venire kube manifests --dir {quoted} | kubectl apply --server-side -f -")
+        return
     say(f'\n  venire up {quoted}\n  venire ask --dir {quoted} "YOUR QUESTION"\n')
     if unserved := [new.name for new in members if new.votes and not new.agent]:
         say("A member with no endpoint abstains until your code answers for it:\n")
@@ -143,11 +150,12 @@ def prepare(layout: "Layout") -> None:
     from venire.attest.roster import Role
     from venire.coordinator.models import fetch_models
     from venire.coordinator.settings import CoordinatorSettings
-    from venire.settings import load_settings
+    from venire.settings import common_environment, load_settings
 
     for name in layout.present(Role.COORDINATOR):
         require_coordinator_extra()
-        models = load_settings(CoordinatorSettings, layout.config(Role.COORDINATOR, name)).models()
+        config = layout.config(Role.COORDINATOR, name)
+        models = load_settings(CoordinatorSettings, config, common_environment()).models()
         download = " A first start downloads the judge's models." if models else ""
         note(f"Starting the coordinator and the sidecars.{download}")
         fetch_models(models)

@@ -14,6 +14,7 @@ from venire.cli import (
     clusters,
     escalations,
     incidents,
+    kube,
     member_records,
     members,
     offline,
@@ -53,6 +54,7 @@ app.add_typer(probing.app, name="probe", rich_help_panel="Oversight")
 for command in (member_records.record, member_records.suspend, member_records.reinstate):
     members.member_app.command()(command)
 incidents.register(app)
+app.add_typer(kube.app, name="kube", rich_help_panel="Run a cluster")
 app.add_typer(escalations.app, name="escalations", rich_help_panel="Operate")
 app.add_typer(members.member_app, name="member", rich_help_panel="Operate")
 app.add_typer(members.operator_app, name="operator", rich_help_panel="Operate")

@@ -1,5 +1,6 @@
 """`venire store`: migrate, back up, restore and move the coordinator's store."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -92,12 +93,11 @@ def _url(given: str) -> str:
 def _settings(config: Path) -> "CoordinatorSettings":
     require_coordinator_extra()
     from venire.coordinator.settings import CoordinatorSettings
-    from venire.settings import load_settings
+    from venire.settings import process_settings
 
-    for folder in (config / "coordinator", config):
-        if (folder / "coordinator.toml").is_file():
-            return load_settings(CoordinatorSettings, folder / "coordinator.toml")
-    return load_settings(CoordinatorSettings, config / "coordinator.toml" if config.is_dir() else config)
+    if (config / "coordinator" / "coordinator.toml").is_file():
+        config /= "coordinator"
+    return process_settings(CoordinatorSettings, config, "coordinator.toml", os.environ)
 
 
 def _report(counts: dict[str, int], sentence: str, as_json: bool) -> None:

@@ -13,7 +13,7 @@ import tomlkit
 from venire.attest.roster import COORDINATOR, Identity, Principal, Role
 from venire.cluster.authority import Authority
 from venire.cluster.layout import ROSTER_FILE, Layout
-from venire.cluster.membership import NewMember, enrol_member, enrol_operator, free_addresses
+from venire.cluster.membership import NewMember, enrol_member, enrol_operator, free_addresses, move
 from venire.coordinator.settings import CoordinatorSettings
 from venire.errors import BadInputError
 from venire.files import replace_file
@@ -38,6 +38,7 @@ def found_cluster(
     first_port: int = FIRST_PORT,
     coordinator: str | None = None,
     judge: str | None = None,
+    namespace: str | None = None,
 ) -> Layout:
     """All or nothing: on an error the folder is left as it was."""
     if ".." in root.parts:
@@ -63,6 +64,8 @@ def found_cluster(
             coordinator,
             judge,
         )
+        if namespace is not None:
+            move(layout, namespace)
     except BaseException:
         with contextlib.suppress(OSError):
             _empty(root)

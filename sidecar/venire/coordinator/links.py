@@ -53,6 +53,9 @@ class Link:
     async def _read(self) -> None:
         try:
             while (response := await self._call.read()) is not grpc.aio.EOF:
+                if not response.round_id:  # the sidecar asks that later queries go to another replica
+                    self.broken = True
+                    self.retire()
                 # A second ballot, or one that comes after its round, finds nobody waiting.
                 if deliver := self._awaited.pop(response.round_id, None):
                     deliver(self.member.id, response)

@@ -8,6 +8,7 @@ import structlog
 from venire.attest.roster import Role
 from venire.errors import VenireError
 from venire.logs import trace_of
+from venire.sidecar.handover import Handover
 from venire.sidecar.voter import Voter
 from venire.transport.credentials import Credentials
 from venire.transport.outbox import Outbox
@@ -19,7 +20,8 @@ log = structlog.get_logger()
 
 
 class PeerService:
-    def __init__(self, credentials: Credentials, voter: Voter) -> None:
+    def __init__(self, credentials: Credentials, voter: Voter, handover: Handover | None = None) -> None:
+        self._handover = handover
         self._credentials = credentials
         self._voter = voter
 
@@ -44,7 +46,11 @@ class PeerService:
                 elif request.round_id not in votes:
                     admit(peer, certificate, self._credentials.roster, Role.COORDINATOR)
                     votes[request.round_id] = asyncio.create_task(vote(request))
+                    if self._handover:
+                        self._handover.on_query(outbox)
         finally:
+            if self._handover:
+                self._handover.on_close(outbox)
             outbox.close()
             for running in votes.values():
                 running.cancel()

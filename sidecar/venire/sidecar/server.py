@@ -11,6 +11,7 @@ from venire.attest.roster import Role
 from venire.remembering import MemoryLine
 from venire.sidecar.caller import Caller
 from venire.sidecar.exposure import Exposure
+from venire.sidecar.handover import Handover
 from venire.sidecar.local_service import LocalService
 from venire.sidecar.memory_service import MemoryService
 from venire.sidecar.peer_service import PeerService
@@ -55,7 +56,13 @@ async def serve(settings: SidecarSettings, stop: asyncio.Event) -> None:
             add_MemoryServiceServicer_to_server,
         )
         revisions = RevisionService(local[0].authenticate, upstream), add_RevisionServiceServicer_to_server
-        peer = PeerService(credentials, voter), add_PeerServiceServicer_to_server
+
+        def has_agent() -> bool:
+            needs_one = isinstance(agent, CallbackAgent) and not agent.connected
+            return not (needs_one and settings.member in credentials.roster.voters)
+
+        handover = Handover(settings, has_agent, lambda: voter.idle)
+        peer = PeerService(credentials, voter, handover), add_PeerServiceServicer_to_server
         ports = [
             Port(
                 settings.local,
@@ -76,11 +83,13 @@ async def serve(settings: SidecarSettings, stop: asyncio.Event) -> None:
         for port in ports:
             await port.start()
             stack.push_async_callback(port.stop)
-        stack.callback((await serve_probes(settings.health, lambda: not stop.is_set())).close)
+        probes = await serve_probes(settings.health, lambda: not stop.is_set(), handover.routes)
+        stack.callback(probes.close)
         settle_heap()
         log.info("ready", local=settings.local, peer=settings.peer)
 
         await stop.wait()
+        handover.leave()
         for port in ports:
             await port.announce_stop()
         await until(lambda: voter.idle and not caller.open_rounds, settings.drain_s)

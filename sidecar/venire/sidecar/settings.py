@@ -23,5 +23,6 @@ class SidecarSettings(CredentialFiles):
     single_threaded: bool = False
     max_open_queries: PositiveInt = 1024
     drain_s: Seconds = 25.0
+    handover_s: Seconds = 0.0
     log_level: Level = "info"
     agent: ChatSettings | None = None  # without it, the agent connects through the callback

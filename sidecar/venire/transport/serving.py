@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
 import grpc
@@ -79,7 +79,11 @@ def require_free(address: str, setting: str) -> None:
         )
 
 
-async def serve_probes(address: str, is_ready: Callable[[], bool]) -> asyncio.Server:
+async def serve_probes(
+    address: str,
+    is_ready: Callable[[], bool],
+    checks: Mapping[bytes, Callable[[], Awaitable[bool]]] | None = None,
+) -> asyncio.Server:
     """Plain HTTP: /healthz is 200 while the process runs, and /readyz while it takes work."""
 
     async def respond(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
@@ -88,6 +92,8 @@ async def serve_probes(address: str, is_ready: Callable[[], bool]) -> asyncio.Se
             path = head.partition(b" ")[2].partition(b" ")[0].partition(b"?")[0]
             readiness = b"200 OK" if is_ready() else b"503 Service Unavailable"
             status = {b"/healthz": b"200 OK", b"/readyz": readiness}.get(path, b"404 Not Found")
+            if checks and path in checks:
+                status = b"200 OK" if await checks[path]() else b"503 Service Unavailable"
             writer.write(b"HTTP/1.1 %b\r\nContent-Length: 0\r\nConnection: close\r\n\r\n" % status)
             await writer.drain()
 
