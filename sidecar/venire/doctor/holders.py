@@ -1,6 +1,7 @@
 """Whose files a folder holds, and whether their settings can be read."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from venire.doctor.findings import About, Check, Finding
 from venire.errors import BadInputError, VenireError
 from venire.operating import OperatorSettings
 from venire.policy import load_policy
-from venire.settings import load_settings
+from venire.settings import common_environment, process_settings
 from venire.sidecar.local_service import read_token
 from venire.sidecar.settings import SidecarSettings
 from venire.transport.addresses import split_addresses
@@ -56,9 +57,11 @@ def dialled(listening: str) -> str:
 
 def find_holders(given: Path | None) -> tuple[list[Holder], list[Finding]]:
     holders, findings = [], []
-    for role, config in _configs(given):
+    configs = _configs(given)
+    environ = os.environ if len(configs) == 1 else common_environment()
+    for role, config in configs:
         try:
-            holders.append(_holder(role, config))
+            holders.append(_holder(role, config, environ))
         except VenireError as error:
             about = About(Check.SETTINGS, config.absolute().parent.name)
             findings.append(about.failure(str(error), "Correct that file, or put a good copy back."))
@@ -77,6 +80,10 @@ def _configs(given: Path | None) -> list[tuple[Role, Path]]:
         return named
     if own := [(role, path / name) for role, name in _FILES.items() if (path / name).is_file()]:
         return own
+    if (path / "signing.key").exists():  # as in a pod, whose settings are all in the environment
+        named_by = (role for role in (Role.MEMBER, Role.OPERATOR) if f"VENIRE_{role.name}" in os.environ)
+        role = next(named_by, Role.COORDINATOR)
+        return [(role, path / _FILES[role])]
     if found := _in_cluster(path) or _in_cluster(find_cluster(given).root):
         return found
     raise BadInputError(f"{path} holds the settings of no coordinator, member or operator.")
@@ -87,8 +94,8 @@ def _in_cluster(root: Path) -> list[tuple[Role, Path]]:
     return [(role, config) for role, pattern in patterns.items() for config in sorted(root.glob(pattern))]
 
 
-def _holder(role: Role, config: Path) -> Holder:
-    settings = load_settings(_KINDS[role], config)
+def _holder(role: Role, config: Path, environ: Mapping[str, str]) -> Holder:
+    settings = process_settings(_KINDS[role], config.parent, config.name, environ)
     roster, _ = read_roster(settings.roster)
     name = COORDINATOR if role == Role.COORDINATOR else getattr(settings, role)
     return Holder(Principal(roster.deployment, role, name), settings, roster)

@@ -84,22 +84,29 @@ def require_free(address: str, setting: str) -> None:
 
 
 async def serve_probes(
-    address: str, is_ready: Callable[[], bool], *, metrics: Callable[[], Awaitable[bytes]] | None = None
+    address: str,
+    is_ready: Callable[[], bool],
+    checks: Mapping[bytes, Callable[[], Awaitable[bool]]] | None = None,
+    *,
+    metrics: Callable[[], Awaitable[bytes]] | None = None,
 ) -> asyncio.Server:
     """Plain HTTP: /healthz is 200 while the process runs, /readyz while it takes work, and /metrics."""
+
+    async def page(path: bytes) -> tuple[bytes, bytes]:
+        if path == b"/metrics" and metrics:
+            return b"200 OK", await metrics()
+        if checks and path in checks:
+            is_well = await checks[path]()
+        elif path in (b"/healthz", b"/readyz"):
+            is_well = path == b"/healthz" or is_ready()
+        else:
+            return b"404 Not Found", b""
+        return b"200 OK" if is_well else b"503 Service Unavailable", b""
 
     async def respond(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with contextlib.closing(writer), contextlib.suppress(OSError, EOFError, asyncio.LimitOverrunError):
             head = await asyncio.wait_for(reader.readuntil(b"\r\n\r\n"), _PROBE_TIMEOUT_S)
-            path = head.partition(b" ")[2].partition(b" ")[0].partition(b"?")[0]
-            if path == b"/metrics" and metrics:
-                status, body = b"200 OK", await metrics()
-            else:
-                readiness = b"200 OK" if is_ready() else b"503 Service Unavailable"
-                status, body = (
-                    {b"/healthz": b"200 OK", b"/readyz": readiness}.get(path, b"404 Not Found"),
-                    b"",
-                )
+            status, body = await page(head.partition(b" ")[2].partition(b" ")[0].partition(b"?")[0])
             writer.write(_RESPONSE % (status, len(body), b"" if head.startswith(b"HEAD ") else body))
             await writer.drain()
 
