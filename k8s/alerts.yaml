@@ -74,7 +74,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The TLS certificate of {{ $labels.id }} expires within 14 days.
-          description: Run `venire member rotate {{ $labels.id }}`, or see why cert-manager has not renewed it.
+          description: Run `venire member renew {{ $labels.id }}`, or see why cert-manager has not renewed it.
       - alert: VenireCertificateAboutToExpire
         expr: |
           min by (venire_deployment, id) (venire_certificate_expiry_timestamp_seconds{certificate="own"})
@@ -83,7 +83,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: The TLS certificate of {{ $labels.id }} expires within two days.
-          description: Run `venire member rotate {{ $labels.id }}` now.
+          description: Run `venire member renew {{ $labels.id }}` now.
       - alert: VenireAuthorityExpiring
         expr: |
           min by (venire_deployment) (venire_certificate_expiry_timestamp_seconds{certificate="authority"})

@@ -43,10 +43,6 @@ class CallbackAgent:
     def single_threaded(self) -> bool:
         return bool(self._streams) and all(stream.single_threaded for stream in self._streams)
 
-    @property
-    def connected(self) -> bool:
-        return bool(self._streams)
-
     async def attach(self, context: Context, member: str) -> None:
         """Serve one stream until the agent hangs up."""
         first = await context.read()
