@@ -1,0 +1,37 @@
+// Ask a panel of agents through the local Venire sidecar, answer for one, and share memory with them.
+
+export { Abstain, Answer, Source } from "./answers.js";
+export type { Action, AnswerOptions, Query, Reply, Usage, Value } from "./answers.js";
+export { Client, type AgentOptions, type ClientOptions } from "./client.js";
+export { forPrompt } from "./entries.js";
+export type { Entry, EntryEvent, Recall, Recalled, Remembered, Ruling, Trace } from "./entries.js";
+export {
+  BadCertificateError,
+  BadRequestError,
+  BudgetSpentError,
+  ConflictError,
+  DeniedError,
+  EscalatedError,
+  NotFoundError,
+  OverloadedError,
+  RefusedError,
+  RejectedError,
+  StillWaitingError,
+  UnavailableError,
+  VenireError,
+} from "./errors.js";
+export type { EntryRef, PlacingOptions, RecallOptions, RememberOptions, When } from "./memory.js";
+export type { CallOptions } from "./options.js";
+export type {
+  Ballot,
+  Cluster,
+  Consensus,
+  Decision,
+  Escalation,
+  Resolution,
+  Result,
+  Verdict,
+} from "./results.js";
+export type { AskOptions, RoundOptions, WaitOptions } from "./rounds.js";
+export type { AgentFunction, Logger } from "./serving.js";
+export type { AnswerType, MemoryMode, SourceType } from "./words.js";

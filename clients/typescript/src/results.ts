@@ -1,0 +1,146 @@
+// What a round comes to. An escalation has no answer: the compiler says so, and reading one throws.
+
+import { actionOf, evidenceOf, type Action, type Source } from "./answers.js";
+import { EscalatedError, RejectedError } from "./errors.js";
+import { fieldsOf, type Fields } from "./fields.js";
+import * as pb from "./gen/venire/v1/round_pb.js";
+import { RESOLUTION_KINDS, SOURCE_TYPES, wordOf } from "./words.js";
+
+export interface Ballot extends Omit<Fields<pb.Ballot>, "sources" | "tokens"> {
+  readonly sources: readonly Source[];
+  readonly tokens: number;
+}
+
+export interface Cluster {
+  readonly members: readonly string[];
+  readonly ballots: readonly Ballot[];
+  /** Ranks evidence. It is not a calibrated probability. */
+  readonly support: number;
+  readonly roots: number;
+}
+
+type Converted = "outcome" | "question" | "evidence" | "action" | "clusters" | "abstentions";
+
+/** What a consensus and an escalation have in common. */
+export interface Decision extends Omit<Fields<pb.Decision>, Converted> {
+  readonly question: string;
+  readonly isClaim: boolean;
+  readonly evidence: Readonly<Record<string, unknown>>;
+  readonly action: Action | undefined;
+  /** The winner, or the nearest, first. */
+  readonly clusters: readonly Cluster[];
+  readonly abstentions: readonly Ballot[];
+}
+
+export interface Consensus extends Decision {
+  readonly outcome: "consensus";
+  readonly answer: string;
+  /** Only for a claim. */
+  readonly supported?: boolean;
+  readonly confidence: number | undefined;
+  readonly support: number;
+  readonly dissenters: readonly string[];
+}
+
+/** A consensus on a claim, which may be that it is refuted. */
+export interface Verdict extends Consensus {
+  readonly supported: boolean;
+}
+
+export interface Escalation extends Decision {
+  readonly outcome: "escalated";
+  readonly reason: string;
+  readonly explanation: string;
+  readonly advice: string;
+  /** Undefined while it is open. */
+  readonly resolution: Resolution | undefined;
+  readonly expiresAt: number | undefined;
+}
+
+export type Result = Consensus | Escalation;
+
+interface Resolved {
+  /** True only if an operator found a claim supported. */
+  readonly supported: boolean;
+  /** Empty if no operator ended it. */
+  readonly operator: string;
+  readonly note: string;
+  readonly resolvedAt: number;
+  readonly certificate: Uint8Array;
+}
+
+/** How an escalation ended: an operator's signed word, or a signed refusal because nobody gave one. */
+export type Resolution =
+  | (Resolved & { readonly kind: "answered"; readonly answer: string })
+  | (Resolved & { readonly kind: "rejected" | "expired" | "erased" });
+
+export function resultOf(message: pb.Decision): Result {
+  const { outcome, question, evidence, action, clusters, abstentions, ...rest } = fieldsOf(message);
+  const decision: Decision = {
+    ...rest,
+    question: question?.text ?? "",
+    isClaim: question?.answerType === pb.AnswerType.VERDICT,
+    evidence: evidenceOf(evidence),
+    action: action && actionOf(action),
+    clusters: clusters.map(clusterOf),
+    abstentions: abstentions.map(ballotOf),
+  };
+  return outcome.case === "consensus"
+    ? consensusOf(outcome.value, decision)
+    : escalationOf(outcome.value, decision);
+}
+
+function consensusOf({ answer, confidence }: pb.Consensus, decision: Decision): Consensus {
+  const [winner, ...others] = decision.clusters;
+  return {
+    outcome: "consensus",
+    answer,
+    ...(decision.isClaim && { supported: answer === "supported" }),
+    confidence,
+    support: winner?.support ?? 0,
+    dissenters: others.flatMap((cluster) => cluster.members),
+    ...decision,
+  };
+}
+
+function escalationOf(message: pb.Escalation | undefined, decision: Decision): Escalation {
+  const { reason = "", explanation = "", advice = "", resolution, expiresAt } = message ?? {};
+  const escalation: Escalation = {
+    outcome: "escalated",
+    reason,
+    explanation,
+    advice,
+    resolution: resolution && resolutionOf(resolution, decision),
+    expiresAt: expiresAt || undefined,
+    ...decision,
+  };
+  const why = `Round ${decision.roundId} escalated (${reason}). ${explanation}`;
+  return without(escalation, ["answer", "supported"], () => new EscalatedError(why));
+}
+
+function resolutionOf(message: pb.Resolution, { isClaim, certificate }: Decision): Resolution {
+  const { answer, operator, note, resolvedAt } = message;
+  const kind = wordOf(RESOLUTION_KINDS, message.kind);
+  const resolved = { supported: false, operator, note, resolvedAt, certificate };
+  if (kind === "answered") return { kind, answer, ...resolved, supported: isClaim && answer === "supported" };
+  const why = operator ? `${operator} rejected the query. ${note}`.trim() : "No operator answered.";
+  return without({ kind, ...resolved }, ["answer"], () => new RejectedError(why));
+}
+
+/** Else `result.answer !== "no"` would pass in plain JavaScript. Logging and copying skip these. */
+function without<T extends object>(result: T, names: string[], error: () => Error): T {
+  const get = () => {
+    throw error();
+  };
+  for (const name of names) Object.defineProperty(result, name, { get, enumerable: false });
+  return result;
+}
+
+function clusterOf({ ballots, support, roots }: pb.Cluster): Cluster {
+  return { members: ballots.map((ballot) => ballot.member), ballots: ballots.map(ballotOf), support, roots };
+}
+
+function ballotOf(ballot: pb.Ballot): Ballot {
+  const sources = ballot.sources.map(({ type, id }) => ({ type: wordOf(SOURCE_TYPES, type), id }));
+  return { ...fieldsOf(ballot), sources, tokens: Number(ballot.tokens) };
+}
