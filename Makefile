@@ -5,8 +5,9 @@ PY := .venv/bin/python
 READY := .venv/.ready
 PROTOC := .venv-protoc/bin/python
 # Programs that the full tests need, from conda-forge, each group in its own folder of .tools.
-TOOLS := postgres
+TOOLS := postgres grpcurl
 postgres_PACKAGES := postgresql pgvector
+grpcurl_PACKAGES := grpcurl
 
 .PHONY: demo refunds test test-full lint format stubs bench bench-round bench-memory bench-drills clean
 
@@ -71,3 +72,5 @@ $(READY): pyproject.toml scripts/install-torch
 	touch $@
 
 include benchmarks/judge.mk
+include clients/typescript/typescript.mk
+include proto/proto.mk
