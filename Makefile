@@ -5,9 +5,15 @@ PY := .venv/bin/python
 READY := .venv/.ready
 PROTOC := .venv-protoc/bin/python
 # Programs that the full tests need, from conda-forge, each group in its own folder of .tools.
-TOOLS := postgres promtool kubernetes debian
+TOOLS := postgres promtool kubernetes debian grpcurl
 postgres_PACKAGES := postgresql pgvector
 kubernetes_PACKAGES := kubernetes-server kubernetes-client kubernetes-helm etcd bubblewrap
+grpcurl_PACKAGES := grpcurl
+
+# Tests of whole clusters that run again with a PostgreSQL store. One looks into SQLite's files.
+ON_POSTGRES := tests/actions tests/incidents/test_cluster.py tests/probing/test_runs.py \
+	tests/probing/test_records.py tests/memory/test_rounds.py tests/coordinator/test_requests.py \
+	tests/cli/test_records.py -m "not full" -k "not leaves_every_file"
 
 .PHONY: demo refunds test test-full chaos lint format stubs bench bench-round bench-memory bench-drills bench-sizing clean
 
@@ -23,6 +29,7 @@ test: $(READY)
 # What `make test` leaves out, as it installs whole environments or other programs.
 test-full: $(READY) $(TOOLS:%=.tools/%/.ready)
 	$(PY) -m pytest -m full
+	$(PY) -m pytest --postgres $(ON_POSTGRES)
 
 # Flags go in CHAOS_FLAGS, as in: make chaos CHAOS_FLAGS="--seed 2 --store sqlite"
 chaos: $(READY) .tools/postgres/.ready
@@ -93,3 +100,5 @@ $(READY): pyproject.toml scripts/install-torch
 	touch $@
 
 include benchmarks/judge.mk
+include clients/typescript/typescript.mk
+include proto/proto.mk
