@@ -19,17 +19,17 @@ MAX_BODY_BYTES = 4 * 1024 * 1024  # the longest answer, escaped, and long reason
 MAX_ERROR_BYTES = 16 * 1024
 CONNECT_TIMEOUT_S = 5.0
 # Local servers take placeholders such as "none" for a key, and an honest reply may hold that word.
-_MIN_SECRET_CHARS = 12
-_NOT_CONNECTED = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError)
+MIN_SECRET_CHARS = 12
+NOT_CONNECTED = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError)
 
 
 class Endpoint:
     def __init__(self, settings: ChatSettings) -> None:
         self._variable = settings.api_key_env
-        _read_key(self._variable)
+        read_key(self._variable)
         try:
             url = httpx.URL(settings.completions_url)
-            self._client = _client(url.host, settings.max_concurrent)
+            self._client = client_for(url.host, settings.max_concurrent)
         except (httpx.InvalidURL, ImportError, OSError, ValueError) as error:
             raise BadInputError(
                 f"Cannot set up a client for the chat endpoint ({type(error).__name__}). Check `url`, the "
@@ -40,13 +40,13 @@ class Endpoint:
     async def exchange(self, url: str, body: dict[str, Any] | None = None) -> Any:
         """POST the body, or GET if there is none, and return the reply's JSON."""
         try:
-            key = _read_key(self._variable)
+            key = read_key(self._variable)
         except BadInputError as error:
             raise NoAnswerError(str(error)) from None
         try:
             data = await self._send(url, body, key)
         except httpx.HTTPError as error:
-            connected = not isinstance(error, _NOT_CONNECTED)
+            connected = not isinstance(error, NOT_CONNECTED)
             raise TransportError(type(error).__name__, connected=connected) from None
         return _decode(data, key)
 
@@ -71,7 +71,7 @@ class Endpoint:
         return headers
 
 
-def _read_key(variable: str | None) -> str:
+def read_key(variable: str | None) -> str:
     if variable is None:
         return ""
     key = os.environ.get(variable, "").strip()
@@ -84,7 +84,7 @@ def _read_key(variable: str | None) -> str:
     return key
 
 
-def _client(host: str, connections: int) -> httpx.AsyncClient:
+def client_for(host: str, connections: int) -> httpx.AsyncClient:
     pool = httpx.Limits(max_connections=connections)
     # With a transport of its own, httpx ignores the proxy variables and still reads SSL_CERT_FILE.
     direct = httpx.AsyncHTTPTransport(limits=pool) if _is_local(host) else None
@@ -118,7 +118,7 @@ def _decode(data: bytes, key: str) -> Any:
     try:
         value = msgspec.json.decode(data)
         # Encoding it afresh undoes any escapes that would hide the key.
-        leaks = len(key) >= _MIN_SECRET_CHARS and msgspec.json.encode(key)[1:-1] in msgspec.json.encode(value)
+        leaks = len(key) >= MIN_SECRET_CHARS and msgspec.json.encode(key)[1:-1] in msgspec.json.encode(value)
     except (msgspec.DecodeError, ValueError, RecursionError):
         raise NoAnswerError("The endpoint's reply is not JSON. Check `url`.") from None
     if leaks:

@@ -57,12 +57,18 @@ def _extra_body(body: dict[str, Any]) -> dict[str, Any]:
     return body
 
 
+Url = Annotated[str, AfterValidator(_url)]
+ModelName = Annotated[str, AfterValidator(_model)]
+Variable = Annotated[str, AfterValidator(_variable)]
+
+
 class ChatSettings(Strict):
     model_config = ConfigDict(hide_input_in_errors=True)
 
-    url: Annotated[str, AfterValidator(_url)]
-    model: Annotated[str, AfterValidator(_model)] | None = None
-    api_key_env: Annotated[str, AfterValidator(_variable)] | None = None
+    protocol: Literal["chat"] = "chat"
+    url: Url
+    model: ModelName | None = None
+    api_key_env: Variable | None = None
     system_prompt: str = ""
     max_tokens: int | None = Field(default=None, ge=1, le=limits.MAX_TOKENS, strict=True)
     temperature: float | None = Field(default=None, ge=0, le=2, strict=True)

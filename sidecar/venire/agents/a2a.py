@@ -1,0 +1,95 @@
+"""An agent that speaks A2A. What it keeps between queries is out of the sidecar's sight."""
+
+import asyncio
+import contextlib
+
+import structlog
+
+from venire.agents import a2a_reply, prompt
+from venire.agents.a2a_card import discover
+from venire.agents.a2a_http import Line
+from venire.agents.a2a_settings import A2ASettings
+from venire.agents.a2a_task import Errand
+from venire.agents.chat_failures import NoAnswerError
+from venire.agents.chat_http import MIN_SECRET_CHARS
+from venire.agents.interface import AgentQuery, AgentReply
+from venire.consensus.sources import Source, SourceType
+from venire.judge.types import AnswerType
+
+CANCEL_S = 10.0  # to hear a task's id, and again to cancel it
+
+log = structlog.get_logger()
+
+
+class A2AAgent:
+    def __init__(self, settings: A2ASettings) -> None:
+        self._settings = settings
+        self._line = Line(settings)
+        self._slots = asyncio.Semaphore(settings.max_concurrent)
+        self._endings: set[asyncio.Task[None]] = set()
+
+    async def answer(self, query: AgentQuery) -> AgentReply:
+        errand = Errand()
+        work = asyncio.create_task(self._reply(query, errand))
+        try:
+            return await asyncio.shield(work)
+        finally:
+            # In the background, so that neither the ballot nor the round waits for a cancellation.
+            ending = asyncio.create_task(_end(work, errand, query.round_id))
+            self._endings.add(ending)
+            ending.add_done_callback(self._endings.discard)
+
+    async def close(self) -> None:
+        await asyncio.gather(*self._endings)
+        await self._line.aclose()
+
+    async def _reply(self, query: AgentQuery, errand: Errand) -> AgentReply:
+        try:
+            async with self._slots:
+                return await self._ask(query, errand)
+        except NoAnswerError as failure:
+            note = str(failure)
+        except Exception as error:
+            # Only the type is safe to show: the message may hold the key or the question.
+            note = f"The call to the agent failed ({type(error).__name__}). See its log."
+        log.info("a2a_abstained", round_id=query.round_id, note=note)
+        return AgentReply(None, note, model=self._settings.model or "")
+
+    async def _ask(self, query: AgentQuery, errand: Errand) -> AgentReply:
+        settings = self._settings
+        client = await discover(self._line, settings)
+        pieces = a2a_reply.pieces_of(await errand.run(client, _request(query, settings.instructions)))
+        text = a2a_reply.text_of(pieces, wants_json=query.question.answer_type == AnswerType.JSON)
+        sources = [Source(SourceType.EVIDENCE, item.name) for item in query.evidence]
+        sources += a2a_reply.sources_of(pieces) if settings.metadata_sources else []
+        key = self._line.key()
+        if len(key) >= MIN_SECRET_CHARS and any(key in said for said in (text, *(s.id for s in sources))):
+            raise NoAnswerError("The agent's reply holds the key, so it was dropped.")
+        return AgentReply(text, sources=tuple(dict.fromkeys(sources)), model=settings.model or "")
+
+
+def _request(query: AgentQuery, instructions: str) -> str:
+    """A2A has no system role, so one message holds both turns."""
+    turns = prompt.messages(
+        query.question,
+        query.evidence,
+        instructions,
+        structured=False,
+        action=query.action,
+        memory=query.memory,
+        first_answer=query.first_answer,
+    )
+    return "\n\n".join(turn["content"] for turn in turns)
+
+
+async def _end(work: asyncio.Task[AgentReply], errand: Errand, round_id: str) -> None:
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(CANCEL_S):
+            await errand.accounted_for.wait()
+    work.cancel()
+    await asyncio.wait([work])
+    try:
+        async with asyncio.timeout(CANCEL_S):
+            await errand.cancel()
+    except Exception as error:
+        log.warning("a2a_cancel_failed", round_id=round_id, error=type(error).__name__)

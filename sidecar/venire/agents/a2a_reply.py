@@ -1,0 +1,83 @@
+"""Finds the answer in an A2A agent's reply. A note never quotes the agent, which may repeat the key."""
+
+import json
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import msgspec
+from a2a.types import Artifact, Message, Part, Task, TaskState
+from google.protobuf.json_format import MessageToDict
+
+from venire.agents.chat_failures import NoAnswerError
+from venire.consensus.sources import Source, SourceType
+
+SOURCES_KEY = "venire.sources"
+_EXACT_INTEGERS = 2**53
+_THOUGHT_MARKS = ("thought", "adk_thought")
+_ENDINGS = {
+    TaskState.TASK_STATE_FAILED: "The agent's task failed. See its log.",
+    TaskState.TASK_STATE_REJECTED: "The agent rejected the task.",
+    TaskState.TASK_STATE_CANCELED: "The agent's task was cancelled.",
+    TaskState.TASK_STATE_INPUT_REQUIRED: "The agent asked for more input, and a member is asked only once.",
+    TaskState.TASK_STATE_AUTH_REQUIRED: "The agent asked for authorization, which a sidecar cannot give.",
+}
+
+Piece = Message | Artifact
+
+
+class _Cited(msgspec.Struct):
+    type: Literal["tool_output", "retrieval", "agent_citation"]
+    id: str
+
+
+def pieces_of(reply: Message | Task) -> Sequence[Piece]:
+    """Progress reports are never read: members that all said "Working on it" would agree."""
+    if isinstance(reply, Message):
+        return [reply]
+    if reply.status.state != TaskState.TASK_STATE_COMPLETED:
+        raise NoAnswerError(_ENDINGS.get(reply.status.state, "The agent's task is in an unknown state."))
+    return list(reply.artifacts) or [reply.status.message]
+
+
+def text_of(pieces: Sequence[Piece], *, wants_json: bool) -> str:
+    said = [[part for part in piece.parts if not _is_thought(part)] for piece in pieces]
+    # The parts of one piece may be the tokens of a stream, so nothing goes between them.
+    text = "\n\n".join("".join(part.text for part in parts) for parts in said).strip()
+    data = [part.data for parts in said for part in parts if part.HasField("data")]
+    if len(data) == 1 and (wants_json or not text):
+        value = _with_integers(MessageToDict(data[0]))
+        return value if isinstance(value, str) and not wants_json else json.dumps(value, ensure_ascii=False)
+    if not text:
+        raise NoAnswerError(
+            "The agent's reply holds neither text nor a single data part. Files are not read."
+        )
+    return text
+
+
+def sources_of(pieces: Sequence[Piece]) -> list[Source]:
+    listed = [MessageToDict(piece.metadata).get(SOURCES_KEY, []) for piece in pieces]
+    try:
+        cited = msgspec.convert(listed, list[list[_Cited]])
+    except msgspec.ValidationError:
+        raise NoAnswerError(
+            f"The agent's `{SOURCES_KEY}` must be a list of objects, each with an `id` and a `type` of "
+            "tool_output, retrieval or agent_citation."
+        ) from None
+    return [Source(SourceType(one.type), one.id) for some in cited for one in some]
+
+
+def _is_thought(part: Part) -> bool:
+    return any(mark in part.metadata and part.metadata[mark] for mark in _THOUGHT_MARKS)
+
+
+def _with_integers(value: Any) -> Any:
+    """A data part carries every number as a double."""
+    if isinstance(value, dict):
+        return {key: _with_integers(inner) for key, inner in sorted(value.items())}
+    if isinstance(value, list):
+        return [_with_integers(inner) for inner in value]
+    if not (isinstance(value, float) and value.is_integer()):
+        return value
+    if abs(value) >= _EXACT_INTEGERS:  # two answers that differ could have been rounded into one
+        raise NoAnswerError("The agent's data holds a number too large to arrive exactly. Send it as text.")
+    return int(value)
