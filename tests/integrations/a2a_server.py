@@ -58,7 +58,7 @@ class Scripted(AgentExecutor):
     def application(self):
         card = self.present_card()
         handler = DefaultRequestHandler(self, InMemoryTaskStore(), card)
-        routes = Starlette(
+        self.routes = Starlette(
             routes=[
                 *create_agent_card_routes(card, self.card),
                 *create_jsonrpc_routes(handler, "/", enable_v0_3_compat=True),
@@ -69,7 +69,7 @@ class Scripted(AgentExecutor):
         async def serve(scope, receive, send):
             """`front` stands for a gateway, and may return a response of its own."""
             self.headers.append({name.decode(): value.decode() for name, value in scope["headers"]})
-            await ((self.front and self.front(scope)) or routes)(scope, receive, send)
+            await ((self.front and self.front(scope)) or self.routes)(scope, receive, send)
 
         return serve
 

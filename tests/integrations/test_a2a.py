@@ -129,6 +129,33 @@ async def test_a_task_is_cancelled_when_the_round_drops_it(server, streaming, id
     assert server.cancelled == [server.asked[0].task_id]
 
 
+async def test_polling_takes_over_from_a_stream_that_a_gateway_ends(server):
+    async def cutting(scope, receive, send):
+        ended = False
+
+        async def first_event_only(message):
+            nonlocal ended
+            if not ended:
+                ended = bool(message.get("body"))
+                await send(message | {"more_body": False} if ended else message)
+
+        await server.routes(scope, receive, first_event_only)
+
+    async def script(task):
+        await asyncio.to_thread(eventually, lambda: len(server.headers) > 2)
+        await delivering(Part(text="Paris"))(task)
+
+    server.script, server.front = script, lambda scope: cutting if len(server.headers) == 2 else None
+    assert (await ask(server)).text == "Paris"
+
+
+async def test_queries_give_their_connections_back(server):
+    server.script = delivering(Part(text="Paris"))
+    async with member(server, max_concurrent=1) as agent, asyncio.timeout(60):
+        replies = await asyncio.gather(*(agent.answer(QUERY) for _ in range(6)))
+    assert [reply.text for reply in replies] == ["Paris"] * 6
+
+
 async def test_a_poll_that_fails_is_tried_again_and_the_message_is_not(server):
     async def script(task):
         await asyncio.to_thread(eventually, lambda: len(server.headers) > 3)

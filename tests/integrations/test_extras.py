@@ -8,7 +8,8 @@ import pytest
 
 from tests.cli.conftest import cli  # noqa: F401
 from tests.swarm import free_port_range
-from venire.errors import BadInputError
+from venire.errors import BadInputError, UnavailableError
+from venire.sidecar.server import _agent
 from venire.sidecar.settings import SidecarSettings
 from venire.validation import validate
 
@@ -36,6 +37,12 @@ def test_mcp_without_its_extra_says_what_to_install(cli, monkeypatch):  # noqa: 
     monkeypatch.setitem(sys.modules, "mcp", None)
     ran = cli("mcp", status=1)
     assert ran.out == "" and 'pip install ".[mcp]"' in ran.err
+
+
+def test_an_a2a_sidecar_without_its_extra_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "a2a", None)
+    with pytest.raises(UnavailableError, match=r'pip install "\.\[a2a\]"'):
+        _agent(SidecarSettings(member="ada", agent={"protocol": "a2a", "url": URL}))
 
 
 def test_an_a2a_member_is_added_as_a_chat_endpoint_is(cli, tmp_path, monkeypatch):  # noqa: F811

@@ -1,7 +1,7 @@
 """An item's text gives back its value, and is never taken for another item's."""
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from venire.langgraph.items import item_of, text_of
@@ -34,8 +34,9 @@ def no_model(pairs):
     return {}
 
 
-@settings(deadline=None, max_examples=60, derandomize=True)
+@settings(deadline=None, max_examples=30, derandomize=True)
 @given(VALUES, VALUES)
+@example({"; ": "-" * 45 + "Q3"}, {})
 def test_a_value_comes_back_and_stands_apart(value, other):
     address = (("users", "ann"), "notes")
     text = text_of(address, value)

@@ -19,7 +19,8 @@ from venire_client import BadRequestError
 Address = tuple[tuple[str, ...], str]  # a namespace and a key
 
 # A line ends where memory would end a sentence, and is short enough to be read as one.
-_LINE = re.compile(r".{0,138}?(?:[.!?。;\u037e] |\W{18})|.{1,140}$|.{0,139} |.{1,140}", re.DOTALL)
+_SENTENCE_END = re.compile(r"(?<=[.!?。;\u037e] )")
+_LINE = re.compile(r".{0,122}?\W{18}|.{1,140}$|.{0,139} |.{1,140}", re.DOTALL)
 _OPENING = re.compile(r"Item r\d{12} holds ")
 # What could end a line, or pass for a space.
 _UNUSUAL = re.compile(r"[^\S ]|[\x7f-\x9f]")
@@ -40,7 +41,8 @@ def text_of(address: Address, value: Mapping[str, Any]) -> str:
         )
     whole = _UNUSUAL.sub(lambda found: f"\\u{ord(found[0]):04x}", whole)
     opening = f"Item r{secrets.randbelow(10**12):012} holds "
-    text = "\n".join(opening + line for line in _LINE.findall(whole))
+    lines = (line for sentence in _SENTENCE_END.split(whole) for line in _LINE.findall(sentence))
+    text = "\n".join(opening + line for line in lines)
     _check_size(address, len(text))
     return text
 
