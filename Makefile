@@ -56,7 +56,7 @@ clean:
 $(READY): pyproject.toml scripts/install-torch
 	test -x $(PY) || $(PYTHON) -m venv .venv
 	scripts/install-torch $(PY)
-	$(PY) -m pip install --quiet --editable ".[coordinator,postgres,dev]"
+	$(PY) -m pip install --quiet --editable ".[coordinator,postgres,a2a,mcp,langgraph,dev]"
 	touch $@
 
 # Stubs run on the grpcio and protobuf that made them, or later. So these are the lowest that we declare.

@@ -57,12 +57,15 @@ def init(
     deployment: Annotated[
         str | None, typer.Option(help="The name in everything that is signed. By default a random one.")
     ] = None,
+    a2a: Annotated[
+        list[str] | None, typer.Option("--a2a", metavar="NAME=URL", help="An A2A agent. Repeatable.")
+    ] = None,
 ) -> None:
     """Write a working cluster: keys, certificates, a policy and a roster. By default it has five members."""
     from venire.cluster.founding import found_cluster
     from venire.policy import load_policy
 
-    urls = pairs(agent, "--agent")
+    urls = pairs([*(agent or []), *(a2a or [])], "--agent or --a2a" if a2a else "--agent")
     numbered = [f"agent-{n + 1}" for n in range(count or (0 if urls or member else _DEFAULT_MEMBERS))]
     members = _members(
         [*(member or []), *numbered],
@@ -70,6 +73,7 @@ def init(
         pairs(model, "--model"),
         pairs(key_env, "--key-env"),
         pairs(group, "--group"),
+        pairs(a2a, "--a2a"),
     )
     if policy:
         load_policy(policy)  # here, so that an error names the user's file
@@ -154,7 +158,12 @@ def prepare(layout: "Layout") -> None:
 
 
 def _members(
-    own: list[str], urls: dict[str, str], models: dict[str, str], keys: dict[str, str], groups: dict[str, str]
+    own: list[str],
+    urls: dict[str, str],
+    models: dict[str, str],
+    keys: dict[str, str],
+    groups: dict[str, str],
+    a2a: dict[str, str],
 ) -> list["NewMember"]:
     from venire.cluster.membership import NewMember
 
@@ -168,7 +177,11 @@ def _members(
                 f"{flag} names {stray!r}, which is none of: {', '.join(known) or 'no endpoint was given'}."
             )
     members = [
-        NewMember(name, groups.get(name), agent=agent_table(url, models.get(name), keys.get(name)))
+        NewMember(
+            name,
+            groups.get(name),
+            agent=agent_table(None if name in a2a else url, models.get(name), keys.get(name), a2a.get(name)),
+        )
         for name, url in urls.items()
     ]
     members += [NewMember(name, groups.get(name)) for name in own]

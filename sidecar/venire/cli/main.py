@@ -14,6 +14,7 @@ from venire.cli import (
     clusters,
     escalations,
     incidents,
+    mcp,
     member_records,
     members,
     offline,
@@ -38,7 +39,7 @@ _BAD_INPUT = (
 )
 _COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Run a cluster": [clusters.demo, clusters.init, clusters.up, processes.coordinator, processes.sidecar],
-    "Rounds": [asking.ask, asking.verify, escalations.show],
+    "Rounds": [asking.ask, asking.verify, escalations.show, mcp.mcp],
     "Operate": [records.report, records.erase, replaying.export, replaying.replay],
     "Offline": [offline.decide, offline.check],
 }

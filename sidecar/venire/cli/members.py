@@ -21,7 +21,14 @@ member_app = typer.Typer(no_args_is_help=True, help="Add, change and remove memb
 operator_app = typer.Typer(no_args_is_help=True, help="Add and remove the people who resolve escalations.")
 
 
-def agent_table(url: str | None, model: str | None, key_env: str | None) -> dict[str, str] | None:
+def agent_table(
+    url: str | None, model: str | None, key_env: str | None, a2a: str | None = None
+) -> dict[str, str] | None:
+    if a2a is not None:
+        if url is not None:
+            raise BadInputError("Give a member either --agent or --a2a.")
+        table = {"protocol": "a2a", "url": a2a, "model": model, "api_key_env": key_env}
+        return {key: value for key, value in table.items() if value}
     if url is None:
         if model or key_env:
             raise BadInputError("--model and --key-env go with --agent.")
@@ -77,6 +84,7 @@ def add_member(
     address: Address = None,
     votes: Annotated[bool, typer.Option("--votes/--only-asks", help="Whether it sits on committees.")] = True,
     folder: Dir = None,
+    a2a: Annotated[str | None, typer.Option("--a2a", metavar="URL", help="An A2A agent.")] = None,
 ) -> None:
     """Add a member. A running `venire up` starts its sidecar."""
     from venire.attest.roster import Role
@@ -85,7 +93,7 @@ def add_member(
 
     layout = find_cluster(folder)
     membership.add_member(
-        layout, membership.NewMember(name, group, votes, agent_table(agent, model, key_env), address)
+        layout, membership.NewMember(name, group, votes, agent_table(agent, model, key_env, a2a), address)
     )
     _changed(layout, f"Added {name}. Its folder is {layout.folder(Role.MEMBER, name)}.")
 

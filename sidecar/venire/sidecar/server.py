@@ -8,6 +8,7 @@ import structlog
 from venire.agents.callback import CallbackAgent
 from venire.agents.interface import Agent
 from venire.attest.roster import Role
+from venire.extras import require_extra
 from venire.remembering import MemoryLine
 from venire.sidecar.caller import Caller
 from venire.sidecar.exposure import Exposure
@@ -46,7 +47,7 @@ async def serve(settings: SidecarSettings, stop: asyncio.Event) -> None:
             return settings.single_threaded or (isinstance(agent, CallbackAgent) and agent.single_threaded)
 
         line = MemoryLine(credentials, upstream)
-        exposure = Exposure(line, strict=settings.strict, writes_prompts=settings.agent is not None)
+        exposure = Exposure(line, strict=settings.strict, writes_prompts=settings.writes_prompts)
         voter = Voter(settings, credentials, upstream, agent, is_single_threaded, exposure)
         caller = Caller(credentials, upstream)
         local = LocalService(settings, caller, voter, agent), add_SidecarServiceServicer_to_server
@@ -91,6 +92,11 @@ async def serve(settings: SidecarSettings, stop: asyncio.Event) -> None:
 def _agent(settings: SidecarSettings) -> Agent:
     if settings.agent is None:
         return CallbackAgent()
+    if settings.agent.protocol == "a2a":
+        require_extra("a2a")
+        from venire.agents.a2a import A2AAgent
+
+        return A2AAgent(settings.agent)
     from venire.agents.chat import ChatAgent  # a sidecar that uses the callback is spared the HTTP client
 
     return ChatAgent(settings.agent)

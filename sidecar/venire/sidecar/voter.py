@@ -133,7 +133,8 @@ class Voter:
     def _isolation(self, reply: AgentReply, sitting: Sitting) -> Isolation:
         if sitting.served:
             return Isolation.EXPOSED
-        return Isolation.ENFORCED if reply.wrote_prompt or self._settings.strict else Isolation.OBSERVED
+        enforced = reply.wrote_prompt or self._settings.enforces_isolation
+        return Isolation.ENFORCED if enforced else Isolation.OBSERVED
 
     async def _ask_in_turns(self, query: AgentQuery, sitting: Sitting) -> tuple[str | None, AgentReply]:
         """The answer given before memory, if one was asked for, and the reply that counts."""
