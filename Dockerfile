@@ -4,10 +4,12 @@
 ARG BASE=docker.io/library/python:3.11-slim-bookworm
 
 FROM ${BASE} AS build-sidecar
+# For members that are A2A agents: --build-arg EXTRAS=otel,a2a
+ARG EXTRAS=otel
 ENV PIP_NO_CACHE_DIR=1
 COPY . /source
 RUN python3 -m venv /opt/venire \
-    && /opt/venire/bin/pip install --quiet "/source[otel]" \
+    && /opt/venire/bin/pip install --quiet "/source[${EXTRAS}]" \
     && /opt/venire/bin/pip uninstall --quiet --yes pip setuptools
 
 FROM ${BASE} AS build-coordinator

@@ -71,7 +71,7 @@ clean:
 $(READY): pyproject.toml scripts/install-torch
 	test -x $(PY) || $(PYTHON) -m venv .venv
 	scripts/install-torch $(PY)
-	$(PY) -m pip install --quiet --editable ".[coordinator,postgres,otel,dev]"
+	$(PY) -m pip install --quiet --editable ".[coordinator,postgres,otel,a2a,mcp,langgraph,dev]"
 	touch $@
 
 # Stubs run on the grpcio and protobuf that made them, or later. So these are the lowest that we declare.

@@ -17,6 +17,7 @@ from venire.cli import (
     escalations,
     incidents,
     kube,
+    mcp,
     member_records,
     members,
     offline,
@@ -41,7 +42,7 @@ _BAD_INPUT = (
 )
 _COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Run a cluster": [clusters.demo, clusters.init, clusters.up, processes.coordinator, processes.sidecar],
-    "Rounds": [asking.ask, asking.verify, escalations.show],
+    "Rounds": [asking.ask, asking.verify, escalations.show, mcp.mcp],
     "Operate": [doctor.doctor, records.report, records.erase, replaying.export, replaying.replay],
     "Offline": [offline.decide, offline.check],
 }
