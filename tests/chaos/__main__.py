@@ -11,7 +11,6 @@ from tests.chaos import campaign, faults
 from tests.chaos.arena import set_arena
 
 MOST_GROWTH = 1.15
-SLOW_ROUND_S = 2.0  # what a refused request would have waited, had it been queued
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--seed", type=int, default=1)
@@ -44,6 +43,6 @@ for name, ratio in growth.items():
         f"Memory        {name}: {report.resident_mb[-1][name]:.0f} MB, {ratio:.2f} times the second quarter's"
     )
 problems = report.problems + [f"memory grew: {name}" for name, ratio in growth.items() if ratio > MOST_GROWTH]
-problems += ["overload: refusals are slow"] * (refusal_s > SLOW_ROUND_S / 4)
+problems += ["overload: a refusal takes longer than a round"] * (refusal_s > statistics.median(beside))
 say("\n".join(problems[:50]) or "No breach.")
 sys.exit(bool(problems))

@@ -20,7 +20,7 @@ from venire.cluster.membership import NewMember, free_addresses
 HONEST, LIARS, CALLERS = ("a", "b", "c", "d", "e"), ("liar-1", "liar-2"), ("app", "steady-app")
 # Never killed, so that their memory can be watched over the whole run.
 STEADY = ("steady", "steady-app", "a")
-ROUNDS_PER_CALLER = 32
+_ROUNDS_PER_CALLER = 16
 _POLICY = """
 deadline_s = 5
 [memory]
@@ -49,7 +49,7 @@ def honest(query):
         return None  # the coordinator is examining an entry of memory
     left, right, claimed = found.groups()
     if query.question.startswith("Slowly"):
-        time.sleep(2)
+        time.sleep(4)
     return str(int(left) + int(right)) if claimed is None else int(claimed) == int(left) + int(right)
 
 
@@ -82,7 +82,7 @@ def set_arena(on_postgres, folder=None):
 def _wire(layout, links, free, disk, postgres):
     first = layout.process(Role.COORDINATOR, COORDINATOR)
     configure(
-        first.config, max_open_rounds_per_caller=ROUNDS_PER_CALLER, store=str(disk.folder / "venire.db")
+        first.config, max_open_rounds_per_caller=_ROUNDS_PER_CALLER, store=str(disk.folder / "venire.db")
     )
     others = [add_replica(layout, name, free=free) for name in ("second", "steady")] if postgres else []
     coordinators, fronts = {process.name: process for process in (first, *others)}, {}

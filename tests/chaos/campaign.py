@@ -9,13 +9,14 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from tests.chaos import faults
-from tests.chaos.arena import CALLERS, ROUNDS_PER_CALLER
+from tests.chaos.arena import CALLERS
 from tests.chaos.history import History, Kept, breaches, digest_of
 from tests.chaos.load import Load
 from venire_client import OverloadedError, VenireError
 from venire_client.v1.cluster_pb2 import Selection
 
 _PATIENCE_S = 120
+_FLOODERS, _REFUSALS = 4, 500
 
 
 @dataclass
@@ -72,26 +73,27 @@ def _require_service(load):
 
 
 def _flood(load, report):
-    """One caller opens three times its limit of slow rounds, and the other goes on."""
+    """One caller submits slow rounds as fast as it can, and the other goes on."""
 
-    def ask(caller, opening):
-        began = time.monotonic()
-        try:
-            return load.ask(caller, opening=opening), time.monotonic() - began
-        except OverloadedError:
-            return None, time.monotonic() - began
+    def flood():
+        deadline = time.monotonic() + _PATIENCE_S
+        while len(report.refusals_s) < _REFUSALS and time.monotonic() < deadline:
+            began = time.monotonic()
+            try:
+                load.submit_slow(CALLERS[0])
+            except OverloadedError:
+                report.refusals_s.append(time.monotonic() - began)
 
-    with ThreadPoolExecutor(3 * ROUNDS_PER_CALLER) as threads:
-        flood = [threads.submit(ask, CALLERS[0], "Slowly, what is") for _ in range(3 * ROUNDS_PER_CALLER)]
-        beside = [ask(CALLERS[1], "What is")]
-        while not all(future.done() for future in flood):
-            beside.append(ask(CALLERS[1], "What is"))
-    report.refusals_s = [seconds for result, seconds in (one.result() for one in flood) if result is None]
-    report.beside_flood_s = [seconds for _, seconds in beside]
-    if not report.refusals_s:
-        report.problems.append("overload: nothing was refused")
-    if any(result is None for result, _ in beside):
-        report.problems.append("starved: one caller's flood got another refused")
+    with ThreadPoolExecutor(_FLOODERS) as threads:
+        flooding = [threads.submit(flood) for _ in range(_FLOODERS)]
+        while not all(future.done() for future in flooding):
+            began = time.monotonic()
+            load.ask(CALLERS[1])  # a refusal of this one ends the campaign
+            report.beside_flood_s.append(time.monotonic() - began)
+    for future in flooding:
+        future.result()
+    if len(report.refusals_s) < _REFUSALS:
+        report.problems.append("overload: too little was refused")
 
 
 def _check(arena, history):

@@ -5,6 +5,7 @@ import itertools
 import random
 import threading
 import time
+from string import ascii_lowercase
 
 from tests.chaos.arena import CALLERS
 from tests.chaos.history import Told, digest_of
@@ -42,9 +43,9 @@ class Load:
         assert not self._crashes, self._crashes
         assert not any(thread.is_alive() for thread in threads), "A call never returned."
 
-    def ask(self, caller, number=None, opening="What is"):
+    def ask(self, caller, number=None):
         number = number or next(self._numbers)
-        result = self.clients[caller].ask(f"{opening} {number} + 7?", **_options(number))
+        result = self.clients[caller].ask(f"What is {number} + 7?", **_options(number))
         return self._note(caller, number, result)
 
     def submit(self, caller, number):
@@ -53,9 +54,17 @@ class Load:
         if number % 2:  # the rest are left for the coordinators to finish by themselves
             self._note(caller, number, self.clients[caller].collect(request_id, 10))
 
+    def submit_slow(self, caller):
+        number = next(self._numbers)
+        request_id = self.clients[caller].submit(f"Slowly, what is {number} + 7?", **_options(number))
+        self.history.submitted.append((caller, request_id))
+
     def write(self, caller, number=None):
         number = number or next(self._numbers)
-        text = f"The ledger of depot {number}x lists crate {number * 7919 % 10007}y."
+        rng = random.Random(number)
+        text = "{} stocks {} {} and {}.".format(
+            *("".join(rng.choices(ascii_lowercase, k=8)) for _ in range(4))
+        )
         entry = self.clients[caller].remember(text, source=Source.tool(f"db://depots/{number}"))
         self.history.written.append((entry.id, text))
 
