@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import ClassVar
 
-from msgspec import field
+from msgspec import UNSET, field
 
 from venire.attest.envelope import Envelope, Payload
+from venire.attest.grant import Granted
 from venire.consensus.roots import Origin, Root
 from venire.consensus.rule import Reason
 from venire.consensus.sources import ListedSource
@@ -79,6 +80,7 @@ class Resolution(Payload, frozen=True, kw_only=True):
     query_digest: str
     answer: str | None  # a digest, as is the note; None is a rejection
     note: str | None = None
+    grant: Granted = UNSET  # if a session key signed it
 
 
 class Settlement(Payload, frozen=True, kw_only=True):

@@ -15,6 +15,7 @@ from venire.attest.certificate import (
     without_ids,
 )
 from venire.attest.envelope import digest, peek
+from venire.attest.grant import open_as_operator
 from venire.attest.origins import unmasked
 from venire.attest.request import Matter, Query, Request, open_matter
 from venire.attest.roster import COORDINATOR, Role, Roster
@@ -199,7 +200,9 @@ def _check_settlement(bundle: Bundle, certificate: Certificate, roster: Roster) 
         return CheckedResolution("", None, "", settlement.settled_at, settlement.ending)
     _require(not expired, "it was resolved after it had expired")
     operator = peek(settlement.resolution, Resolution).signer
-    resolution = roster.open(settlement.resolution, Resolution, operator, Role.OPERATOR, version)
+    resolution = open_as_operator(
+        settlement.resolution, Resolution, operator, roster, version, settlement.settled_at
+    )
     _require(
         (resolution.round_id, resolution.query_digest) == this_round, "its resolution is for another round"
     )

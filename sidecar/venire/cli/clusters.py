@@ -1,14 +1,18 @@
 """`venire init`, `venire up` and `venire demo`."""
 
 import contextlib
+import os
 import shlex
 import signal
 import time
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from venire.cli.consoles import link_terms, sign_in_link
+from venire.cli.escalations import operator_config
 from venire.cli.members import agent_table, warn_of_panels
 from venire.cli.options import Preset, pairs, require_coordinator_extra
 from venire.cli.terminal import note, say
@@ -59,7 +63,7 @@ def init(
     ] = None,
 ) -> None:
     """Write a working cluster: keys, certificates, a policy and a roster. By default it has five members."""
-    from venire.cluster.founding import found_cluster
+    from venire.cluster.founding import add_console, found_cluster
     from venire.policy import load_policy
 
     urls = pairs(agent, "--agent")
@@ -83,6 +87,7 @@ def init(
         coordinator=coordinator,
         judge=preset,
     )
+    add_console(layout)
     say(f"Wrote a cluster in {folder}, with the members {', '.join(new.name for new in members)}.", "bold")
     warn_of_panels(layout)
     quoted = shlex.quote(str(folder))
@@ -93,7 +98,10 @@ def init(
         say("  @venire.agent\n  def answer(query): return my_agent(query.question)\n  venire.wait()")
 
 
-def up(folder: Annotated[Path | None, typer.Argument(metavar="DIR", envvar="VENIRE_DIR")] = None) -> None:
+def up(
+    folder: Annotated[Path | None, typer.Argument(metavar="DIR", envvar="VENIRE_DIR")] = None,
+    console: Annotated[bool, typer.Option(help="Add a console if there is none, and print its link.")] = True,
+) -> None:
     """Run a cluster on this machine until Ctrl-C. It follows changes to the roster and the policy."""
     from venire.cluster.layout import find_cluster
     from venire.cluster.running import LocalCluster
@@ -101,15 +109,43 @@ def up(folder: Annotated[Path | None, typer.Argument(metavar="DIR", envvar="VENI
     layout = find_cluster(folder)
     warned = warn_of_panels(layout)
     prepare(layout)
+    if console:
+        _give_console(layout)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with contextlib.suppress(KeyboardInterrupt), LocalCluster(layout) as cluster:
         processes = layout.processes()
         width = max(len(process.name) for process in processes)
         for process in processes:
             say(f"{process.name:{width}}  {next(iter(process.addresses.values()))}")
+        if console:
+            announce_console(layout)
         say(f"The cluster is up. Logs are in {layout.log('').parent}. Stop it with Ctrl-C.", "bold green")
         _follow(cluster, warned)
     note("The cluster has stopped.")
+
+
+def _give_console(layout: "Layout") -> None:
+    """A cluster that ran without one must still start, whatever stands in the way of this."""
+    from venire.cluster.founding import add_console
+
+    try:
+        if all(map(find_spec, ("starlette", "uvicorn", "jinja2"))) and (address := add_console(layout)):
+            note(f'Added `console = "{address}"` to the coordinator\'s settings.')
+    except BadInputError as error:
+        note(f"Warning: there is no console. {error}")
+
+
+def announce_console(layout: "Layout") -> None:
+    if not (url := layout.console_url()):
+        return
+    again = f"venire console --dir {shlex.quote(str(layout.root))}"
+    try:
+        link = sign_in_link(operator_config(layout.root, os.environ.get("VENIRE_OPERATOR")), url)
+    except BadInputError:
+        say(f"The console is at {url}. To sign in: {again} --operator NAME", "bold")
+    else:
+        say(f"Console: {link}", "bold")
+        say(f"{link_terms()} For another: {again}")
 
 
 def _follow(cluster: "LocalCluster", warned: list[str]) -> None:
@@ -130,12 +166,24 @@ def _follow(cluster: "LocalCluster", warned: list[str]) -> None:
         warned = warnings
 
 
-def demo(preset: Preset = None) -> None:
+def demo(
+    preset: Preset = None,
+    keep: Annotated[bool, typer.Option("--keep", help="Leave it running, with a console to look at.")] = False,
+    folder: Annotated[
+        Path | None, typer.Option("--dir", "-d", help="Where --keep puts it. By default ./venire-demo.")
+    ] = None,
+) -> None:
     """Start a real local cluster, show consensus, dissent and escalation, and stop it."""
+    from venire.cli.keeping import keep_demo
     from venire.cli.tour import run_demo
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    run_demo(preset, prepare)
+    if keep:
+        keep_demo(folder or Path("venire-demo"), preset, prepare, announce_console)
+    elif folder:
+        raise BadInputError("--dir goes with --keep. Without that, the demo leaves nothing.")
+    else:
+        run_demo(preset, prepare)
 
 
 def prepare(layout: "Layout") -> None:

@@ -2,8 +2,8 @@
 
 import random
 import tempfile
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -28,36 +28,56 @@ from venire.operating import Operator
 from venire_client import Client, Consensus, Escalation, Result
 
 CALLER = "support"
+KILLED = "archive"
 _PORTS = (20_000, 30_000)  # below those that the kernel hands to outgoing connections
 
 
 def run_demo(preset: str | None, prepare: Callable[[Layout], None]) -> None:
     with tempfile.TemporaryDirectory(prefix="venire-demo-") as folder:
-        layout = found_cluster(
-            Path(folder),
-            [NewMember(name) for name in demo_members()],
-            policy=(DEMO_FOLDER / "policy.toml").read_text(),
-            first_port=random.randrange(*_PORTS),
-            judge=preset,
-        )
+        layout = found_demo(Path(folder), preset)
         prepare(layout)
-        with LocalCluster(layout) as cluster, ExitStack() as stack:
-            clients = {
-                name: stack.enter_context(Client(layout.folder(Role.MEMBER, name))) for name in demo_members()
-            }
-            for name, client in clients.items():
-                client.agent(Believer(name, client))
-            pids = ", ".join(f"{process.name} {cluster.pid(process.name)}" for process in layout.processes())
-            say("A coordinator and five sidecars are running, over gRPC with mTLS.")
-            say(f"Process ids: {pids}.")
-            say(f"Each agent answers from documents of its own. {CALLER} asks the other four.")
-            first = _dissent(clients[CALLER])
-            _escalation(clients[CALLER], layout)
-            _outranked(clients[CALLER])
-            _wrong_memory(clients)
-            clients["archive"].close()
-            _dead_member(clients[CALLER], cluster, "archive")
+        with running(layout) as (cluster, clients):
+            first = play(cluster, clients)
         _offline_check(first, layout)
+
+
+def found_demo(folder: Path, preset: str | None, deployment: str | None = None) -> Layout:
+    return found_cluster(
+        folder,
+        [NewMember(name) for name in demo_members()],
+        policy=(DEMO_FOLDER / "policy.toml").read_text(),
+        deployment=deployment,
+        first_port=random.randrange(*_PORTS),
+        judge=preset,
+    )
+
+
+@contextmanager
+def running(layout: Layout) -> Iterator[tuple[LocalCluster, dict[str, Client]]]:
+    with LocalCluster(layout) as cluster, ExitStack() as stack:
+        yield cluster, {name: stack.enter_context(believer(layout, name)) for name in demo_members()}
+
+
+@contextmanager
+def believer(layout: Layout, name: str) -> Iterator[Client]:
+    with Client(layout.folder(Role.MEMBER, name)) as client:
+        client.agent(Believer(name, client))
+        yield client
+
+
+def play(cluster: LocalCluster, clients: dict[str, Client]) -> Consensus:
+    """Returns the first consensus, and leaves one member dead."""
+    pids = ", ".join(f"{process.name} {cluster.pid(process.name)}" for process in cluster.layout.processes())
+    say("A coordinator and five sidecars are running, over gRPC with mTLS.")
+    say(f"Process ids: {pids}.")
+    say(f"Each agent answers from documents of its own. {CALLER} asks the other four.")
+    first = _dissent(clients[CALLER])
+    _escalation(clients[CALLER], cluster.layout)
+    _outranked(clients[CALLER])
+    _wrong_memory(clients)
+    clients[KILLED].close()
+    _dead_member(clients[CALLER], cluster, KILLED)
+    return first
 
 
 def _dissent(client: Client) -> Consensus:
@@ -121,6 +141,7 @@ def _offline_check(result: Consensus, layout: Layout) -> None:
     else:
         raise _unexpected("a forged certificate to be refused")
     say("\nNext: `venire init DIR --agent NAME=URL ...` puts your own agents on a committee.")
+    say("`venire demo --keep` leaves this cluster running, with a link to its console.")
 
 
 def _round(client: Client, heading: str, question: str, **options: Any) -> Result:

@@ -16,10 +16,10 @@ from venire.cluster.layout import ROSTER_FILE, Layout
 from venire.cluster.membership import NewMember, enrol_member, enrol_operator, free_addresses
 from venire.coordinator.settings import CoordinatorSettings
 from venire.errors import BadInputError
-from venire.files import replace_file
+from venire.files import read_text, replace_file
 from venire.names import check_name
 from venire.policy import parse_policy
-from venire.transport.addresses import split_address
+from venire.transport.addresses import UNIX, split_address
 from venire.transport.credentials import write_secret
 from venire.validation import validate
 
@@ -70,6 +70,20 @@ def found_cluster(
                 folder.rmdir()
         raise
     return layout
+
+
+def add_console(layout: Layout) -> str | None:
+    """Gives the coordinator here a console on a free loopback port, unless it has one. Returns a new one."""
+    if not layout.present(Role.COORDINATOR) or layout.console_url():
+        return None
+    used = [address for process in layout.processes() for address in process.addresses.values()]
+    taken = frozenset(split_address(address)[1] for address in used if not address.startswith(UNIX))
+    own = layout.process(Role.COORDINATOR, COORDINATOR)
+    address = next(free_addresses(split_address(own.addresses["health"])[1] + 1, taken))
+    # First in the file, so that it is in no table. The file may hold the store's password.
+    text = f'console = "{address}"\n{read_text(own.config)}'
+    replace_file(own.config.resolve(), text.encode(), secret=not own.config.stat().st_mode & 0o044)
+    return address
 
 
 def _write(

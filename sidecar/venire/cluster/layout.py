@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from venire.attest.roster import Role, Roster
+from venire.attest.roster import COORDINATOR, Role, Roster
 from venire.consensus.terms import Panel
+from venire.console.address import local_url
 from venire.coordinator.settings import CoordinatorSettings
 from venire.errors import BadInputError
 from venire.names import admits
@@ -68,11 +69,20 @@ class Layout:
         config = self.config(role, name)
         if role == Role.COORDINATOR:
             own = load_settings(CoordinatorSettings, config)
-            return Process(name, "coordinator", config, {"listen": own.listen, "health": own.health})
+            console = {"console": own.console} if own.console else {}
+            addresses = {"listen": own.listen, "health": own.health} | console
+            return Process(name, "coordinator", config, addresses)
         found = load_settings(SidecarSettings, config)
         return Process(
             name, "sidecar", config, {"local": found.local, "peer": found.peer, "health": found.health}
         )
+
+    def console_url(self) -> str | None:
+        """Where a browser finds the console, if the coordinator is here and serves one."""
+        if not self.present(Role.COORDINATOR):
+            return None
+        own = load_settings(CoordinatorSettings, self.config(Role.COORDINATOR, COORDINATOR))
+        return own.console and (own.console_url or local_url(own.console))
 
     def default_caller(self, panel_name: str) -> str:
         """Of the members here that may call the panel, one that costs its committee no seat."""

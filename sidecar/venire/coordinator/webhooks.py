@@ -14,6 +14,7 @@ from venire.contacts import Contact, Event, is_web_url
 from venire.errors import BadInputError
 from venire.oversight.alerts import Alert
 from venire.periods import utc_text
+from venire.visible import visible
 
 _SLACK_TEXT_CHARS = 2_900  # Slack refuses a block of over 3,000
 _TEXT_CHARS = 2_000
@@ -46,8 +47,10 @@ def destination(name: str, contact: Contact) -> tuple[str, bytes | None]:
     return url, secret
 
 
-def body(event: Event, checked: Checked, contact: Contact, now: float) -> bytes:
+def body(event: Event, checked: Checked, contact: Contact, now: float, console_url: str | None = None) -> bytes:
     data = _facts(checked) | (_texts(checked) if contact.include_text else {})
+    if console_url:
+        data["url"] = f"{console_url}/rounds/{checked.certificate.round_id}"
     if contact.format == "slack":
         return json.dumps(_slack(event, data, checked)).encode()
     return json.dumps({"type": event, "timestamp": _iso(now), "data": data}).encode()
@@ -116,7 +119,7 @@ def _texts(checked: Checked) -> dict[str, Any]:
 
 
 def _slack(event: Event, data: dict[str, Any], checked: Checked) -> dict[str, Any]:
-    """Every block is plain text, so that nothing an agent wrote can become a link or a mention."""
+    """All but our own link is plain text, so that nothing an agent wrote can become a link or a mention."""
     short_id, expires_at = data["round_id"][:12], checked.certificate.expires_at
     headline = f"{_HEADLINES[event]}: round {short_id} of panel {data['panel']}"
     lines = [f"Asked by {data['caller']}. {data['reason']}: {data['explanation']}"]
@@ -132,11 +135,14 @@ def _slack(event: Event, data: dict[str, Any], checked: Checked) -> dict[str, An
     else:
         lines.append(f"It was {data['state']}" + (f" by {data['operator']}." if data["operator"] else "."))
     blocks = [{"type": "section", "text": _plain(line)} for line in (headline, *lines)]
+    if "url" in data:
+        link = {"type": "mrkdwn", "text": f"<{data['url']}|Open it in the console>"}
+        blocks.append({"type": "section", "text": link})
     return {"text": headline, "blocks": blocks}
 
 
 def _plain(text: str) -> dict[str, Any]:
-    escaped = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    escaped = visible(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     return {"type": "plain_text", "text": _cut(escaped, _SLACK_TEXT_CHARS), "emoji": False}
 
 

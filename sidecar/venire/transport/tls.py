@@ -23,6 +23,13 @@ class TlsFiles(NamedTuple):
     authority: bytes
 
 
+class Vouched:
+    """In place of a context, for a call within this process whose caller has been identified already."""
+
+    def __init__(self, principal: Principal) -> None:
+        self.principal = principal
+
+
 def open_channel(address: str, tls: TlsFiles, server: Principal, receive_bytes: int) -> grpc.aio.Channel:
     """The handshake fails unless the certificate at this address is that of `server`."""
     options = [
@@ -65,6 +72,8 @@ def authenticate(context: Context, roster: Roster, *roles: Role) -> str:
 
 def peer_of(context: Context) -> tuple[Principal, str]:
     """Whom the caller's certificate names, and its fingerprint."""
+    if isinstance(context, Vouched):
+        return context.principal, ""
     found = context.auth_context()
     names = [
         match for name in found.get("x509_subject_alternative_name", ()) if (match := _SPIFFE.fullmatch(name))
