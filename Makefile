@@ -5,10 +5,10 @@ PY := .venv/bin/python
 READY := .venv/.ready
 PROTOC := .venv-protoc/bin/python
 # Programs that the full tests need, from conda-forge, each group in its own folder of .tools.
-TOOLS := postgres
+TOOLS := postgres promtool
 postgres_PACKAGES := postgresql pgvector
 
-.PHONY: demo refunds test test-full lint format stubs bench bench-round bench-memory bench-drills clean
+.PHONY: demo refunds test test-full chaos lint format stubs bench bench-round bench-memory bench-drills clean
 
 demo: $(READY)
 	$(PY) -m venire demo
@@ -22,6 +22,10 @@ test: $(READY)
 # What `make test` leaves out, as it installs whole environments or other programs.
 test-full: $(READY) $(TOOLS:%=.tools/%/.ready)
 	$(PY) -m pytest -m full
+
+# Flags go in CHAOS_FLAGS, as in: make chaos CHAOS_FLAGS="--seed 2 --store sqlite"
+chaos: $(READY) .tools/postgres/.ready
+	$(PY) -m tests.chaos $(CHAOS_FLAGS)
 
 lint: $(READY) .venv-protoc/.ready
 	$(PY) -m ruff check .
@@ -56,7 +60,7 @@ clean:
 $(READY): pyproject.toml scripts/install-torch
 	test -x $(PY) || $(PYTHON) -m venv .venv
 	scripts/install-torch $(PY)
-	$(PY) -m pip install --quiet --editable ".[coordinator,postgres,dev]"
+	$(PY) -m pip install --quiet --editable ".[coordinator,postgres,otel,dev]"
 	touch $@
 
 # Stubs run on the grpcio and protobuf that made them, or later. So these are the lowest that we declare.
@@ -68,6 +72,13 @@ $(READY): pyproject.toml scripts/install-torch
 .tools/%/.ready:
 	@command -v micromamba >/dev/null || { echo "Install micromamba, which fetches $($*_PACKAGES)." >&2; exit 1; }
 	micromamba create --quiet --yes --prefix "$(CURDIR)/.tools/$*" --channel conda-forge $($*_PACKAGES)
+	touch $@
+
+# conda-forge's prometheus has no promtool. Debian's is only unpacked, since installing it starts a server.
+.tools/promtool/.ready:
+	mkdir -p $(@D)/bin
+	cd $(@D) && (apt-get download promtool || apt-get download prometheus) && dpkg-deb --extract prom*.deb deb
+	cd $(@D) && mv deb/usr/bin/promtool bin && rm -r deb prom*.deb
 	touch $@
 
 include benchmarks/judge.mk

@@ -11,7 +11,9 @@ import venire_client
 from venire import errors
 from venire.cli import (
     asking,
+    audit,
     clusters,
+    doctor,
     escalations,
     incidents,
     member_records,
@@ -39,7 +41,7 @@ _BAD_INPUT = (
 _COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Run a cluster": [clusters.demo, clusters.init, clusters.up, processes.coordinator, processes.sidecar],
     "Rounds": [asking.ask, asking.verify, escalations.show],
-    "Operate": [records.report, records.erase, replaying.export, replaying.replay],
+    "Operate": [doctor.doctor, records.report, records.erase, replaying.export, replaying.replay],
     "Offline": [offline.decide, offline.check],
 }
 
@@ -54,6 +56,7 @@ for command in (member_records.record, member_records.suspend, member_records.re
     members.member_app.command()(command)
 incidents.register(app)
 app.add_typer(escalations.app, name="escalations", rich_help_panel="Operate")
+app.add_typer(audit.app, name="audit", rich_help_panel="Operate")
 app.add_typer(members.member_app, name="member", rich_help_panel="Operate")
 app.add_typer(members.operator_app, name="operator", rich_help_panel="Operate")
 app.add_typer(storing.app, name="store", rich_help_panel="Operate")
