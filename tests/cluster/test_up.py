@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import signal
 import socket
 import subprocess
@@ -10,6 +11,7 @@ import time
 
 import pytest
 
+from tests.console.visitor import Visitor
 from tests.swarm import fresh, venire, write_cluster
 from venire.attest.roster import COORDINATOR, Role
 from venire.files import replace_file
@@ -84,8 +86,22 @@ def test_it_follows_the_roster_and_the_policy_with_no_restart(layout, tmp_path):
     assert json.loads(checked.stdout)["valid"]
 
 
-def test_sigterm_stops_every_process_before_it_returns(layout):
+def test_it_adds_a_console_and_sigterm_stops_every_process_before_it_returns(layout):
+    config = layout.config(Role.COORDINATOR, COORDINATOR)
+    config.write_text(before := f"# Kept as it is.\n{config.read_text()}")
+    config.chmod(0o600)
     with up(layout) as (process, printed):
+        url, key = re.search(
+            r"Console: (\S+)/#key=(\S+)", layout.root.with_name("up.log").read_text()
+        ).groups()
+        assert config.read_text() == f'console = "{url.removeprefix("http://")}"\n{before}'
+        assert config.stat().st_mode & 0o777 == 0o600
+        with Visitor(layout, url) as visitor:
+            visitor.sign_in(key)
+            assert "Nothing needs you" in visitor.page("/").text
+            assert "No rounds yet" in visitor.page("/rounds").text
+            assert "Shared memory is empty" in visitor.page("/memory").text
+            assert "No incidents" in visitor.page("/incidents").text
         process.send_signal(signal.SIGTERM)
         assert process.wait(120) == 0
         assert nothing_listens(*layout.processes())

@@ -168,7 +168,9 @@ def _follow(cluster: "LocalCluster", warned: list[str]) -> None:
 
 def demo(
     preset: Preset = None,
-    keep: Annotated[bool, typer.Option("--keep", help="Leave it running, with a console to look at.")] = False,
+    keep: Annotated[
+        bool, typer.Option("--keep", help="Leave it running, with a console to look at.")
+    ] = False,
     folder: Annotated[
         Path | None, typer.Option("--dir", "-d", help="Where --keep puts it. By default ./venire-demo.")
     ] = None,

@@ -17,7 +17,9 @@ _SHIFT_H = 12.0
 def console(
     url: Annotated[
         str | None,
-        typer.Option(envvar="VENIRE_CONSOLE_URL", help="Where your browser reaches it, if it runs elsewhere."),
+        typer.Option(
+            envvar="VENIRE_CONSOLE_URL", help="Where your browser reaches it, if it runs elsewhere."
+        ),
     ] = None,
     hours: Annotated[float, typer.Option(help="How long the session lasts, up to 24.")] = _SHIFT_H,
     open_it: Annotated[bool, typer.Option("--open", help="Open the link in a browser too.")] = False,
@@ -46,7 +48,10 @@ def sign_in_link(config: Path, url: str, hours: float = _SHIFT_H) -> str:
     from venire.transport.credentials import read_roster, read_secret
 
     settings = load_settings(OperatorSettings, config)
-    deployment, key = read_roster(settings.roster)[0].deployment, SigningKey(read_secret(settings.signing_key))
+    deployment, key = (
+        read_roster(settings.roster)[0].deployment,
+        SigningKey(read_secret(settings.signing_key)),
+    )
     return Ticket.issue(deployment, settings.operator, key, time.time(), hours * 3_600).link(url)
 
 

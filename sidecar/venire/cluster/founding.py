@@ -26,6 +26,7 @@ from venire.validation import validate
 FIRST_PORT = 7400
 FIRST_OPERATOR = "operator"
 _MEMBER_PORT_OFFSET = 10
+_CONSOLE_PORT_OFFSET = 500  # the ports nearby may be those of another cluster, which is stopped just now
 _GITIGNORE = b"# This folder holds private keys and customer data.\n*\n!policy.toml\n!roster.json\n"
 
 
@@ -79,7 +80,9 @@ def add_console(layout: Layout) -> str | None:
     used = [address for process in layout.processes() for address in process.addresses.values()]
     taken = frozenset(split_address(address)[1] for address in used if not address.startswith(UNIX))
     own = layout.process(Role.COORDINATOR, COORDINATOR)
-    address = next(free_addresses(split_address(own.addresses["health"])[1] + 1, taken))
+    port = split_address(own.addresses["listen"])[1]
+    first = port + _CONSOLE_PORT_OFFSET if port < 60_000 else port - _CONSOLE_PORT_OFFSET
+    address = next(free_addresses(first, taken))
     # First in the file, so that it is in no table. The file may hold the store's password.
     text = f'console = "{address}"\n{read_text(own.config)}'
     replace_file(own.config.resolve(), text.encode(), secret=not own.config.stat().st_mode & 0o044)

@@ -37,6 +37,7 @@ class Backing:
     servicers: Sequence[object]
     store: Database
     assess: Callable[[Question, list[str]], Awaitable[Assessment]]
+    record: Callable[..., None]  # in the audit log: takes a connection, a kind, an actor, and facts
 
 
 class _Context(Vouched):
@@ -44,9 +45,6 @@ class _Context(Vouched):
         if code == StatusCode.UNAVAILABLE:  # which here is the store or a model, and never the coordinator
             raise UnavailableError(details)
         raise error_of(aio.AioRpcError(code, aio.Metadata(), aio.Metadata(), details), "")
-
-    def invocation_metadata(self) -> tuple[()]:
-        return ()
 
 
 class Acting:

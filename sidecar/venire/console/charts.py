@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from venire_client.v1 import oversight_pb2 as pb
 
-LEFT, RIGHT, TOP, BOTTOM = 40, 508, 10, 150
+LEFT, RIGHT, TOP, BOTTOM = 48, 508, 10, 150
 _MEASURES = ("agreement", "accuracy")
 _MODES = ("without_memory", "with_memory")
 _DAY_S = 86_400
@@ -41,7 +41,9 @@ def chart_of(reports: Sequence[pb.ProbeReport]) -> Chart:
     def points(measure: str, mode: str) -> list[Point]:
         given = [(run.at, getattr(run, mode)) for run in runs if getattr(run, mode).HasField(measure)]
         shares = [(at, getattr(measures, measure)) for at, measures in given]
-        return [Point(across(at), round(BOTTOM - (BOTTOM - TOP) * share, 1), at, share) for at, share in shares]
+        return [
+            Point(across(at), round(BOTTOM - (BOTTOM - TOP) * share, 1), at, share) for at, share in shares
+        ]
 
     form = "%b %d" if span_s > 3 * _DAY_S else "%a %H:%M" if span_s > 600 else "%H:%M:%S"
     times = sorted({start, start + span_s / 2, start + span_s})

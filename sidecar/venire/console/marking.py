@@ -18,7 +18,7 @@ class Piece(NamedTuple):
 
 
 def marked(text: str, others: Sequence[Sequence[str]]) -> list[Piece]:
-    """`others` holds each other cluster's replies. A word is marked if one of those clusters never uses it."""
+    """`others` holds each other cluster's replies. A word is marked if one of those never uses it."""
     parts = _WORD.split(text[:MARKED_CHARS])
     words = [word.casefold() for word in parts[1::2]]
     differing: set[int] = set()

@@ -1,4 +1,4 @@
-"""The templates and their filters. Whatever a template prints is escaped, and its control characters spelt."""
+"""The templates and their filters. What a template prints is escaped, and its control characters spelt."""
 
 import hashlib
 import json

@@ -38,7 +38,7 @@ log = structlog.get_logger()
 class Site:
     def __init__(self, secret: bytes, backing: Backing) -> None:
         self._backing = backing
-        self._sessions = Sessions(secret, backing.credentials, backing.store)
+        self._sessions = Sessions(secret, backing)
 
     def app(self) -> Starlette:
         private = [
@@ -80,7 +80,8 @@ class Site:
             except ClientDisconnect:
                 return Response(status_code=400)
             except errors.VenireError as error:
-                return self._failure(request, _STATUSES.get(type(error), 500), str(error))
+                status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 500)
+                return self._failure(request, status, str(error))
             except Exception as error:
                 log.error("page_failed", **trace_of(error))
                 return self._failure(request, 500, f"{type(error).__name__}. See the coordinator's log.")

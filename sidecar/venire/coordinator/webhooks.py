@@ -47,7 +47,9 @@ def destination(name: str, contact: Contact) -> tuple[str, bytes | None]:
     return url, secret
 
 
-def body(event: Event, checked: Checked, contact: Contact, now: float, console_url: str | None = None) -> bytes:
+def body(
+    event: Event, checked: Checked, contact: Contact, now: float, console_url: str | None = None
+) -> bytes:
     data = _facts(checked) | (_texts(checked) if contact.include_text else {})
     if console_url:
         data["url"] = f"{console_url}/rounds/{checked.certificate.round_id}"

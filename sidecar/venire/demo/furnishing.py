@@ -1,10 +1,11 @@
 """Real work for the demo's agents, after which each page of the console has something to show."""
 
+import contextlib
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from venire.errors import VenireError
-from venire_client import Client, Escalation, Source
+from venire_client import BlockedError, Client, Escalation, Source
 from venire_client.v1 import incidents_pb2, oversight_pb2
 
 Call = Callable[[Any], Any]  # makes an operator's request
@@ -35,11 +36,7 @@ def furnish(clients: Mapping[str, Client], call: Call) -> None:
     call(incidents_pb2.ReportEntryRequest(entry_id=false_id, confirmed=True))
     for _ in range(_RUNS):
         call(oversight_pb2.RunProbesRequest())
-    clients["support"].verify(
-        "Order 1042 is within the refund window.",
-        evidence={"order": {"id": 1042, "total": "84.00 EUR", "delivered": "41 days ago"}},
-        wait_for_all=True,
-    )
+    _try_a_refund(clients["support"])
 
 
 def split_the_committee(client: Client) -> Escalation:
@@ -48,6 +45,17 @@ def split_the_committee(client: Client) -> Escalation:
     if not isinstance(result, Escalation):
         raise VenireError("The demo expected the committee to be split on the retention of invoices.")
     return result
+
+
+def _try_a_refund(client: Client) -> None:
+    """These agents judge no claims, so the action is held for a person."""
+    order = {"id": 1042, "total": "84.00 EUR", "delivered": "41 days ago"}
+    claim, arguments = "Order 1042 is within the refund window.", {"order": 1042, "cents": 8400}
+    with (
+        contextlib.suppress(BlockedError),
+        client.guarded("refund", arguments, claim, evidence={"order": order}, wait_for_all=True),
+    ):
+        raise VenireError("The demo expected the refund to be held for a person.")
 
 
 def _build_on_a_source(clients: Mapping[str, Client]) -> None:
@@ -62,7 +70,8 @@ def _build_on_a_source(clients: Mapping[str, Client]) -> None:
         )
     }
     clients["treasury"].remember("Within two working days, orders ship.", derives_from=[notes["platform"]])
-    clients["archive"].remember("Orders ship within five working days.", conflicts_with=[terms])
+    carrier = Source.tool("carrier.service_level")
+    clients["archive"].remember("Orders ship within 2 working days.", source=carrier, supports=[terms])
     clients["support"].recall(_SHIPPING)
 
 

@@ -71,7 +71,9 @@ async def change(visit: Visit) -> Response:
 
 async def _search(visit: Visit, query: str) -> Response:
     """A real recall, so that the operator sees what the gate would do for an agent."""
-    request = memory_store_pb2.SearchEntriesRequest(request=memory_pb2.RecallRequest(query=query, limit=_HITS))
+    request = memory_store_pb2.SearchEntriesRequest(
+        request=memory_pb2.RecallRequest(query=query, limit=_HITS)
+    )
     found = (await visit.acting.call(request)).response
     await visit.acting.open_entries(served.entry for served in found.served)
     blocked = [((await visit.acting.trace(ruling.entry_id)).entry, ruling) for ruling in found.blocked]
@@ -116,4 +118,8 @@ def _preview(change: str, trace: memory_pb2.TraceResponse) -> Preview:
     )
 
 
-ROUTES: Routes = [("GET", "/memory", memory), ("GET", "/memory/{id}", entry), ("POST", "/memory/{id}", change)]
+ROUTES: Routes = [
+    ("GET", "/memory", memory),
+    ("GET", "/memory/{id}", entry),
+    ("POST", "/memory/{id}", change),
+]

@@ -7,7 +7,7 @@ from starlette.responses import Response
 from venire.attest.check import Checked, CheckedResolution
 from venire.console.marking import MARKED_CHARS, marked
 from venire.console.visit import Routes, Visit, go_to
-from venire.errors import BadInputError
+from venire.errors import AttestationError, BadInputError
 from venire.judge.types import REFUTED, SUPPORTED, AnswerType, Question
 from venire.store import latest
 from venire.store.search import Selection
@@ -21,14 +21,14 @@ _CLOSED = {AnswerType.VERDICT: (SUPPORTED, REFUTED), AnswerType.YES_NO: ("yes", 
 
 class Listed(NamedTuple):
     id: str
-    question: str
-    caller: str
-    panel: str
-    decided_at: float
-    reason: str | None
-    shadow: bool
-    answer: str
-    resolution: CheckedResolution | None
+    question: str = ""
+    caller: str = ""
+    decided_at: float = 0.0
+    reason: str | None = None
+    shadow: bool = False
+    answer: str = ""
+    resolution: CheckedResolution | None = None
+    problem: str = ""  # why its certificate does not check
 
 
 class Offer(NamedTuple):
@@ -39,7 +39,14 @@ class Offer(NamedTuple):
 
 
 async def listed(visit: Visit, round_ids: list[str]) -> list[Listed]:
-    return [_listed(await visit.acting.round(round_id)) for round_id in round_ids]
+    """A damaged round is shown as such, and hides no other."""
+    rows = []
+    for round_id in round_ids:
+        try:
+            rows.append(_listed(await visit.acting.round(round_id)))
+        except AttestationError as error:
+            rows.append(Listed(round_id, problem=str(error)))
+    return rows
 
 
 async def rounds(visit: Visit) -> Response:
@@ -111,7 +118,6 @@ def _listed(checked: Checked) -> Listed:
         record.round_id,
         checked.matter.question.text[: _PREVIEW_CHARS + 1] if checked.matter else "",
         request.signer,
-        request.panel,
         record.decided_at,
         record.reason,
         request.shadow,

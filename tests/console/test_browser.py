@@ -1,0 +1,121 @@
+"""The console in headless Chromium, against a real cluster."""
+
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.console.visitor import escalate
+from tests.desk import unique
+from tests.probes import PATIENCE_S
+from venire.attest.roster import Role
+from venire.cli.consoles import sign_in_link
+from venire.cli.keeping import call_as_operator
+from venire_client import Source
+from venire_client.v1.incidents_pb2 import ReportEntryRequest
+
+pytestmark = pytest.mark.full
+FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    assert chromium, "Install Chromium, and put it on the PATH."
+    expect.set_options(timeout=PATIENCE_S * 1_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=FLAGS, timeout=PATIENCE_S * 2_000)
+
+
+@pytest.fixture
+def page(browser, served):
+    """Signed in. It fails if a script failed, the content policy was broken or anything came from outside."""
+    problems = []
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.set_default_timeout(PATIENCE_S * 1_000)
+        page.on("pageerror", problems.append)
+        page.on("console", lambda line: "Content Security" in line.text and problems.append(line.text))
+        page.on("request", lambda sent: sent.url.startswith(served.url) or problems.append(sent.url))
+        page.goto(sign_in_link(served.layout.config(Role.OPERATOR, "operator"), served.url))
+        expect(page.get_by_role("heading", name="Inbox")).to_be_visible()
+        assert "key" not in page.url
+        yield page
+    assert not problems
+
+
+def in_thread(work, *arguments, **options):
+    """Playwright keeps an event loop running in this one."""
+    with ThreadPoolExecutor() as pool:
+        return pool.submit(work, *arguments, **options).result()
+
+
+def test_a_waiting_agent_goes_on_with_the_answer_that_the_operator_picks(served, page):
+    question = f"Where is depot {unique()}?"
+
+    def agent():
+        escalation = escalate(served, "In Oslo.", "In Oslo.", "In Bergen.", "In Bergen.", question=question)
+        return served.app.wait_for_resolution(escalation, timeout_s=3 * PATIENCE_S)
+
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(agent)
+        page.get_by_role("link", name=question).click()  # which appears with no reload
+        expect(page.locator("mark")).to_have_text(["Oslo", "Bergen"])
+        page.wait_for_load_state()
+        assert not waiting.done()
+        page.keyboard.type("2nIt moved in May.")
+        page.keyboard.press("Control+Enter")
+        expect(page.get_by_role("heading", name="Resolved by operator")).to_be_visible()
+        resolution = waiting.result()
+    assert (resolution.answer, resolution.note) == ("In Bergen.", "It moved in May.")
+
+
+def test_an_entry_is_quarantined_from_its_graph(served, page):
+    fact = f"The ferry to {unique()} leaves at noon."
+    origin = served.clients["a"].remember(fact, source=Source.tool("timetable"))
+    child = served.clients["b"].remember(fact, derives_from=[origin])
+    page.goto(f"{served.url}/memory/{child.id}")
+    page.locator(".graph").get_by_role("link", name="origin").click()
+    page.wait_for_url(f"**/memory/{origin.id}")
+    page.get_by_role("link", name="Quarantine", exact=True).click()
+    expect(page.locator(".node.touched")).to_have_count(2)
+    page.wait_for_load_state()
+    assert origin.id in [entry.id for entry in served.app.recall(fact)]
+    page.get_by_role("button", name="Quarantine 2 entries").click()
+    expect(page.locator(".node.quarantined")).to_have_count(2)
+    recall = served.app.recall(fact)
+    assert not {origin.id, child.id} & {entry.id for entry in recall}
+    assert (origin.id, "quarantined") in [(ruling.entry_id, ruling.reason) for ruling in recall.blocked]
+
+
+def test_a_refused_form_keeps_its_text_and_a_colleague_s_decision_shows(served, page):
+    escalation = escalate(served, answer_type="number")
+    page.goto(f"{served.url}/rounds/{escalation.round_id}")
+    page.keyboard.type("wplenty")
+    page.get_by_role("button", name="Sign and send").click()
+    expect(page.get_by_role("alert")).to_contain_text("an answer of the type number")
+    expect(page.get_by_label("Your answer")).to_have_value("plenty")
+    in_thread(served.resolve, escalation.round_id, None)
+    expect(page.get_by_role("heading", name="Rejected by operator")).to_be_visible()
+
+
+def test_an_incident_s_next_step_follows_its_preview(served, page):
+    entry = served.clients["c"].remember(f"The lock at {unique()} is open.")
+    report = ReportEntryRequest(entry_id=entry.id, confirmed=True)
+    page.goto(f"{served.url}/incidents/{in_thread(call_as_operator, served.layout, report).incident.id}")
+    page.get_by_role("button", name="Preview remove").click()
+    page.get_by_role("button", name="Confirm remove").click()
+    expect(page.locator(".timeline")).to_contain_text("Remove, by operator")
+
+
+def test_a_link_from_another_site_opens_its_page_until_the_operator_signs_out(served, page):
+    escalation = escalate(served)
+    other = page.context.new_page()
+    # To a browser, localhost is another site than 127.0.0.1, so the first request has no cookie.
+    other.goto(f"{served.url.replace('127.0.0.1', 'localhost')}/static/console.css")
+    other.evaluate("url => location.assign(url)", f"{served.url}/rounds/{escalation.round_id}")
+    expect(other.get_by_role("heading", name=escalation.question)).to_be_visible()
+    page.get_by_role("button", name="Sign out").click()
+    expect(page.get_by_role("heading", name="Sign in to Venire")).to_be_visible()
+    expect(other.get_by_role("status")).to_contain_text("Your session has ended")
