@@ -14,7 +14,7 @@ from venire.cli.keeping import call_as_operator
 from venire.cluster import membership
 from venire.console.pages import memory, rounds
 from venire_client import Abstain, Answer, Source
-from venire_client.v1 import audit_pb2, incidents_pb2, oversight_pb2
+from venire_client.v1 import audit_pb2, cluster_pb2, incidents_pb2, oversight_pb2
 
 MARKUP = '<img src=x onerror="1"><!channel> \u202eevil\x1b[2J'
 SPELT = '<img src=x onerror="1"><!channel> \\u202eevil\\x1b[2J'
@@ -71,6 +71,15 @@ def test_the_agent_gets_what_the_operator_decided(served, visitor, fields, answe
     assert "is resolved already" in refusal(visitor.submit(f"{path}/resolve", choice="1"))[1]
 
 
+def test_a_reply_too_long_for_its_box_says_so_and_an_erased_round_still_shows(served, visitor):
+    escalation = escalate(served, *["4" + "\n" * 30 + "And more."] * 2, "5", "5")
+    path = f"/rounds/{escalation.round_id}"
+    assert "scroll: all 40" in visitor.page(path).text
+    served.operate(lambda operator: operator.erase(cluster_pb2.EraseRequest(round_id=escalation.round_id)))
+    for page in (visitor.page(path), visitor.page("/")):
+        assert ("The text was erased" in page.text, escalation.question in page.text) == (True, False)
+
+
 def test_a_typed_answer_is_picked_bare_and_a_written_one_is_checked(served, visitor):
     escalation = escalate(served, *["The count is 4."] * 2, *["The count is 5."] * 2, answer_type="number")
     path = f"/rounds/{escalation.round_id}/resolve"
@@ -113,6 +122,8 @@ def test_a_change_touches_what_its_preview_shows(served, visitor):
     visitor.act(path, change="release")
     assert refusal(visitor.submit(path, change="withdraw"))[0] == 400
     assert states(served, origin, child) == ["live"] * 2
+    served.clients["a"].withdraw(origin)
+    assert "No text: it is withdrawn" in visitor.page(path).text
 
 
 def test_a_correction_checks_at_a_member_s_sidecar(served, visitor):
@@ -132,6 +143,7 @@ def test_lists_run_from_the_latest_through_every_page(served, visitor):
 
     served.say("4")
     asked = [served.app.ask(fresh()).round_id for _ in range(rounds._PAGE + 2)]
+    assert "of 4 members agree" in visitor.page(f"/rounds/{asked[0]}").text
     assert walk("/rounds", "rounds")[: len(asked)] == asked[::-1]
     stored = [served.clients["d"].remember(f"{unique()} {unique()}.").id for _ in range(memory._PAGE + 2)]
     assert walk("/memory?author=d", "memory")[: len(stored)] == stored[::-1]

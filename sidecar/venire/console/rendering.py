@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from functools import cache
 from importlib.resources import files
 
+import msgspec
 from google.protobuf.json_format import MessageToDict
-from google.protobuf.message import Message
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
@@ -50,7 +50,8 @@ def _environment() -> Environment:
         "thousands": lambda number: f"{number:,}",
         "counted": counted,
         "clip": lambda text, most: text if len(text) <= most else f"{text[:most].rstrip()}…",
-        "json": _json,
+        "json": lambda message: json.dumps(MessageToDict(message), ensure_ascii=False, indent=2),
+        "indented": msgspec.json.format,  # which rounds no number, as parsing could
     }
     version = hashlib.sha256(b"".join(content for content, _ in assets().values())).hexdigest()[:12]
     environment.globals |= {"version": version, "limits": limits}
@@ -60,8 +61,3 @@ def _environment() -> Environment:
 def _finalized(value: object) -> object:
     """Markup comes only from our own macros, whose parts have passed through here."""
     return visible(value) if isinstance(value, str) and not isinstance(value, Markup) else value
-
-
-def _json(value: object) -> str:
-    plain = MessageToDict(value) if isinstance(value, Message) else value
-    return json.dumps(plain, ensure_ascii=False, indent=2)

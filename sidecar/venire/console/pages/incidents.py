@@ -14,6 +14,7 @@ from venire_client.v1 import memory_pb2
 
 _FINDINGS = 15
 _FINDINGS_WITHIN_S = 7 * 86_400
+_INCIDENTS_QUOTED = 20  # each costs a trace
 _ORIGINS_QUOTED = 5
 _UNDO = "undo"
 
@@ -27,7 +28,8 @@ class Moment(NamedTuple):
 async def incidents(visit: Visit) -> Response:
     found = (await visit.acting.call(pb.ListIncidentsRequest(include_ended=True))).incidents
     findings = await visit.acting.call(pb.ListFindingsRequest(since=time.time() - _FINDINGS_WITHIN_S))
-    firsts = {one.id: await _entry(visit, one.origins[0].entry_id) for one in found if one.origins}
+    quoted = (one for one in found[:_INCIDENTS_QUOTED] if one.origins)
+    firsts = {one.id: await _entry(visit, one.origins[0].entry_id) for one in quoted}
     return await visit.page(
         "incidents", incidents=found, firsts=firsts, findings=findings.findings[:_FINDINGS]
     )
