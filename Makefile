@@ -5,10 +5,17 @@ PY := .venv/bin/python
 READY := .venv/.ready
 PROTOC := .venv-protoc/bin/python
 # Programs that the full tests need, from conda-forge, each group in its own folder of .tools.
-TOOLS := postgres promtool
+TOOLS := postgres promtool kubernetes debian grpcurl
 postgres_PACKAGES := postgresql pgvector
+kubernetes_PACKAGES := kubernetes-server kubernetes-client kubernetes-helm etcd bubblewrap
+grpcurl_PACKAGES := grpcurl
 
-.PHONY: demo refunds test test-full chaos lint format stubs bench bench-round bench-memory bench-drills clean
+# Tests of whole clusters that run again with a PostgreSQL store. One looks into SQLite's files.
+ON_POSTGRES := tests/actions tests/incidents/test_cluster.py tests/probing/test_runs.py \
+	tests/probing/test_records.py tests/memory/test_rounds.py tests/coordinator/test_requests.py \
+	tests/cli/test_records.py -m "not full" -k "not leaves_every_file"
+
+.PHONY: demo refunds test test-full chaos lint format stubs bench bench-round bench-memory bench-drills bench-sizing clean
 
 demo: $(READY)
 	$(PY) -m venire demo
@@ -22,6 +29,7 @@ test: $(READY)
 # What `make test` leaves out, as it installs whole environments or other programs.
 test-full: $(READY) $(TOOLS:%=.tools/%/.ready)
 	$(PY) -m pytest -m full
+	$(PY) -m pytest --postgres $(ON_POSTGRES)
 
 # Flags go in CHAOS_FLAGS, as in: make chaos CHAOS_FLAGS="--seed 2 --store sqlite"
 chaos: $(READY) .tools/postgres/.ready
@@ -54,19 +62,29 @@ bench-memory: $(READY)
 bench-drills: $(READY)
 	$(PY) -m benchmarks.drills
 
+bench-sizing: $(READY) .tools/postgres/.ready
+	$(PY) -m benchmarks.sizing
+
 clean:
 	rm -rf .venv .venv-* .tools dist .mypy_cache .ruff_cache .pytest_cache .import_linter_cache .hypothesis
 
 $(READY): pyproject.toml scripts/install-torch
 	test -x $(PY) || $(PYTHON) -m venv .venv
 	scripts/install-torch $(PY)
-	$(PY) -m pip install --quiet --editable ".[coordinator,postgres,otel,dev]"
+	$(PY) -m pip install --quiet --editable ".[coordinator,postgres,otel,a2a,mcp,langgraph,dev]"
 	touch $@
 
 # Stubs run on the grpcio and protobuf that made them, or later. So these are the lowest that we declare.
 .venv-protoc/.ready:
 	$(PYTHON) -m venv .venv-protoc
 	$(PROTOC) -m pip install --quiet grpcio-tools==1.70.0
+	touch $@
+
+# A base for the images, so that their test needs no image registry. It takes root.
+.tools/debian/.ready:
+	rm -rf .tools/debian && mkdir -p .tools
+	debootstrap --variant=minbase --include=python3-venv,ca-certificates bookworm .tools/debian >/dev/null
+	cd .tools/debian && rm -rf var/cache/apt var/lib/apt/lists usr/share/doc usr/share/locale usr/share/man
 	touch $@
 
 .tools/%/.ready:
@@ -82,3 +100,5 @@ $(READY): pyproject.toml scripts/install-torch
 	touch $@
 
 include benchmarks/judge.mk
+include clients/typescript/typescript.mk
+include proto/proto.mk

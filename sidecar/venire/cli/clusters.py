@@ -61,12 +61,18 @@ def init(
     deployment: Annotated[
         str | None, typer.Option(help="The name in everything that is signed. By default a random one.")
     ] = None,
+    namespace: Annotated[
+        str | None, typer.Option(help="For Kubernetes: the addresses are Services in this namespace.")
+    ] = None,
+    a2a: Annotated[
+        list[str] | None, typer.Option("--a2a", metavar="NAME=URL", help="An A2A agent. Repeatable.")
+    ] = None,
 ) -> None:
     """Write a working cluster: keys, certificates, a policy and a roster. By default it has five members."""
     from venire.cluster.founding import add_console, found_cluster
     from venire.policy import load_policy
 
-    urls = pairs(agent, "--agent")
+    urls = pairs([*(agent or []), *(a2a or [])], "--agent or --a2a" if a2a else "--agent")
     numbered = [f"agent-{n + 1}" for n in range(count or (0 if urls or member else _DEFAULT_MEMBERS))]
     members = _members(
         [*(member or []), *numbered],
@@ -74,6 +80,7 @@ def init(
         pairs(model, "--model"),
         pairs(key_env, "--key-env"),
         pairs(group, "--group"),
+        pairs(a2a, "--a2a"),
     )
     if policy:
         load_policy(policy)  # here, so that an error names the user's file
@@ -86,11 +93,15 @@ def init(
         first_port=port,
         coordinator=coordinator,
         judge=preset,
+        namespace=namespace,
     )
     add_console(layout)
     say(f"Wrote a cluster in {folder}, with the members {', '.join(new.name for new in members)}.", "bold")
     warn_of_panels(layout)
     quoted = shlex.quote(str(folder))
+    if namespace:
+        say(f"\n  venire kube manifests --dir {quoted} | kubectl apply --server-side -f -")
+        return
     say(f'\n  venire up {quoted}\n  venire ask --dir {quoted} "YOUR QUESTION"\n')
     if unserved := [new.name for new in members if new.votes and not new.agent]:
         say("A member with no endpoint abstains until your code answers for it:\n")
@@ -193,18 +204,24 @@ def prepare(layout: "Layout") -> None:
     from venire.attest.roster import Role
     from venire.coordinator.models import fetch_models
     from venire.coordinator.settings import CoordinatorSettings
-    from venire.settings import load_settings
+    from venire.settings import common_environment, load_settings
 
     for name in layout.present(Role.COORDINATOR):
         require_coordinator_extra()
-        models = load_settings(CoordinatorSettings, layout.config(Role.COORDINATOR, name)).models()
+        config = layout.config(Role.COORDINATOR, name)
+        models = load_settings(CoordinatorSettings, config, common_environment()).models()
         download = " A first start downloads the judge's models." if models else ""
         note(f"Starting the coordinator and the sidecars.{download}")
         fetch_models(models)
 
 
 def _members(
-    own: list[str], urls: dict[str, str], models: dict[str, str], keys: dict[str, str], groups: dict[str, str]
+    own: list[str],
+    urls: dict[str, str],
+    models: dict[str, str],
+    keys: dict[str, str],
+    groups: dict[str, str],
+    a2a: dict[str, str],
 ) -> list["NewMember"]:
     from venire.cluster.membership import NewMember
 
@@ -218,7 +235,11 @@ def _members(
                 f"{flag} names {stray!r}, which is none of: {', '.join(known) or 'no endpoint was given'}."
             )
     members = [
-        NewMember(name, groups.get(name), agent=agent_table(url, models.get(name), keys.get(name)))
+        NewMember(
+            name,
+            groups.get(name),
+            agent=agent_table(None if name in a2a else url, models.get(name), keys.get(name), a2a.get(name)),
+        )
         for name, url in urls.items()
     ]
     members += [NewMember(name, groups.get(name)) for name in own]

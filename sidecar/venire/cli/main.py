@@ -16,6 +16,8 @@ from venire.cli import (
     doctor,
     escalations,
     incidents,
+    kube,
+    mcp,
     member_records,
     members,
     offline,
@@ -40,7 +42,7 @@ _BAD_INPUT = (
 )
 _COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Run a cluster": [clusters.demo, clusters.init, clusters.up, processes.coordinator, processes.sidecar],
-    "Rounds": [asking.ask, asking.verify, escalations.show],
+    "Rounds": [asking.ask, asking.verify, escalations.show, mcp.mcp],
     "Operate": [doctor.doctor, records.report, records.erase, replaying.export, replaying.replay],
     "Offline": [offline.decide, offline.check],
 }
@@ -55,6 +57,7 @@ app.add_typer(probing.app, name="probe", rich_help_panel="Oversight")
 for command in (member_records.record, member_records.suspend, member_records.reinstate):
     members.member_app.command()(command)
 incidents.register(app)
+app.add_typer(kube.app, name="kube", rich_help_panel="Run a cluster")
 app.add_typer(escalations.app, name="escalations", rich_help_panel="Operate")
 app.add_typer(audit.app, name="audit", rich_help_panel="Operate")
 app.add_typer(members.member_app, name="member", rich_help_panel="Operate")

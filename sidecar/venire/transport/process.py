@@ -17,6 +17,8 @@ _YOUNG_OBJECTS = 10_000  # between collections; the default of 700 makes several
 def run_until_stopped(serve: Serve) -> None:
     # gRPC's core writes plain text among our JSON, a line for each failed handshake.
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    # The A2A SDK's own spans record exceptions, which may quote an agent.
+    os.environ.setdefault("OTEL_INSTRUMENTATION_A2A_SDK_ENABLED", "false")
 
     async def main() -> None:
         stop, loop = asyncio.Event(), asyncio.get_running_loop()
