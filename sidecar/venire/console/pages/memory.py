@@ -25,7 +25,7 @@ _CHANGES = (Change.QUARANTINE, Change.RELEASE)
 class Preview(NamedTuple):
     change: str
     touched: list[memory_pb2.Entry]  # the entry, and the descendants that its trace lists
-    count: int
+    reached: int
     readers: list[str]
     rounds: list[str]
     held_above: list[memory_pb2.Entry]  # the ancestors in quarantine, which keep it there
