@@ -11,6 +11,7 @@ from nacl.signing import SigningKey
 from venire import limits
 from venire.attest.bundle import Bundle, Opener, Sealer
 from venire.attest.envelope import Payload, digest, parse, peek, sign
+from venire.attest.grant import Granted, open_as_operator
 from venire.attest.roster import Principal, Roster
 from venire.content import check_label, check_length
 from venire.errors import AttestationError, BadInputError
@@ -88,6 +89,7 @@ class Entry(Payload, frozen=True, kw_only=True):
     content: str  # a digest
     about: About
     written_at: float
+    grant: Granted = msgspec.UNSET  # if an operator's session key signed it, which only a correction may be
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,11 +111,15 @@ def sign_entry(
 
 def open_entry(bundle: Bundle, roster: Roster, version: int) -> VerifiedEntry:
     """Raises unless someone in that version of the roster signed the entry, and over this text."""
-    signer = peek(bundle.envelope, Entry).signer
+    claimed = peek(bundle.envelope, Entry)
+    signer = claimed.signer
     identity = roster.at(version).get(signer)
     if identity is None:
         raise AttestationError(f"{signer[:80]!r} is not in roster version {version}.")
-    entry = roster.open(bundle.envelope, Entry, signer, identity.role, version)
+    if claimed.grant is not msgspec.UNSET and claimed.about.corrects:
+        entry = open_as_operator(bundle.envelope, Entry, signer, roster, version, claimed.written_at)
+    else:
+        entry = roster.open(bundle.envelope, Entry, signer, identity.role, version)
     opener = Opener(bundle.texts)
     content = parse(opener.open(entry.content, "the entry"), Content, "entry") if bundle.texts else None
     return VerifiedEntry(digest(bundle.envelope), Bundle(bundle.envelope, opener.opened), entry, content)

@@ -13,6 +13,7 @@ from venire.cli import (
     asking,
     audit,
     clusters,
+    consoles,
     doctor,
     escalations,
     incidents,
@@ -43,7 +44,14 @@ _BAD_INPUT = (
 _COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Run a cluster": [clusters.demo, clusters.init, clusters.up, processes.coordinator, processes.sidecar],
     "Rounds": [asking.ask, asking.verify, escalations.show, mcp.mcp],
-    "Operate": [doctor.doctor, records.report, records.erase, replaying.export, replaying.replay],
+    "Operate": [
+        consoles.console,
+        doctor.doctor,
+        records.report,
+        records.erase,
+        replaying.export,
+        replaying.replay,
+    ],
     "Offline": [offline.decide, offline.check],
 }
 

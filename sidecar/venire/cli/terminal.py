@@ -2,14 +2,13 @@
 
 import json
 import sys
-import unicodedata
 from functools import cache
 from typing import TYPE_CHECKING
 
+from venire.visible import visible
+
 if TYPE_CHECKING:
     from rich.console import Console
-
-_JOINERS = "\u200c\u200d"  # invisible, and needed by emoji and several scripts
 
 
 def printable(text: str, most_chars: int | None = None) -> str:
@@ -17,12 +16,7 @@ def printable(text: str, most_chars: int | None = None) -> str:
     flat = " ".join(text.split())
     if most_chars is not None and len(flat) > most_chars:
         flat = f"{flat[:most_chars]}… [{len(flat) - most_chars:,} more characters]"
-    return flat if flat.isprintable() else "".join(map(_visible, flat))
-
-
-def _visible(character: str) -> str:
-    hidden = unicodedata.category(character) in ("Cc", "Cf", "Cs") and character not in _JOINERS
-    return character.encode("unicode_escape").decode() if hidden else character
+    return visible(flat)
 
 
 @cache

@@ -27,7 +27,10 @@ log = structlog.get_logger()
 
 
 class Notifying:
-    def __init__(self, credentials: Credentials, policy: Watched[Policy], store: Database) -> None:
+    def __init__(
+        self, credentials: Credentials, policy: Watched[Policy], store: Database, url: str | None = None
+    ) -> None:
+        self._console_url = url
         self._credentials = credentials
         self._policy = policy
         self._store = store
@@ -53,7 +56,7 @@ class Notifying:
             # The body is made now, from the store, so that it holds no text that was erased since.
             bundle = decode_bundle(await self._store.read(rounds.certificate, notice.round_id), "certificate")
             checked = check_certificate(bundle, self._credentials.roster)
-            content = webhooks.body(Event(notice.event), checked, contact, time.time())
+            content = webhooks.body(Event(notice.event), checked, contact, time.time(), self._console_url)
             await self.post(notice.id, notice.contact, contact, content)
         except Exception as error:
             await self._store.write(notices.postpone, notice, time.time() + pause_after(notice.attempts))

@@ -76,6 +76,7 @@ class _Parts(NamedTuple):
     door: Door
     gauging: Gauging
     audit: Audit
+    judging: Judging
     services: dict[str, tuple[object, Register]]
     scheduled: list[Callable[[], Coroutine[Any, Any, None]]]
 
@@ -84,6 +85,8 @@ def load_judge(settings: CoordinatorSettings) -> Judge:
     """Loading can take minutes, so whatever else would stop the start is tried first."""
     require_free(settings.listen, "listen")
     require_free(settings.health, "health")
+    if settings.console:
+        require_free(settings.console, "console")
     load_policy(settings.policy)
     Credentials(settings, Role.COORDINATOR, COORDINATOR)
     judge = Judge(settings.judge)
@@ -112,6 +115,16 @@ async def serve(settings: CoordinatorSettings, judge: Judge, stop: asyncio.Event
             settings.health, lambda: parts.docket.accepting and parts.store.reachable, metrics=metrics
         )
         stack.callback(probes.close)
+        if settings.console:
+            from venire.console.serving import Backing, serve_console  # slow to import
+
+            servicers = [one for one, _ in services.values()]
+            record = parts.audit.journal.action
+            backing = Backing(credentials, servicers, parts.store, parts.judging.assess, record)
+            secret = read_secret(settings.hash_key)
+            await stack.enter_async_context(
+                serve_console(settings.console, settings.console_url, secret, backing)
+            )
         for work in parts.scheduled:
             stack.callback(asyncio.create_task(work()).cancel)
         settle_heap()
@@ -140,7 +153,7 @@ def _assemble(
     stack.callback(judging.close)
     audit = Audit(credentials, hasher, policy, store, governing, settings.audit_checkpoint_every_s)
     journal = audit.journal
-    spending, notifying = Spending(policy, store), Notifying(credentials, policy, store)
+    spending, notifying = Spending(policy, store), Notifying(credentials, policy, store, settings.console_url)
     trying = Trying(credentials, links, store, policy, spending)
     statements = Statements(judge, settings.conflict_settings())
     archive = Archive(store, Shelf(hasher, lambda: credentials.roster, journal), policy.get, statements)
@@ -181,6 +194,7 @@ def _assemble(
         Door(replicas.catch_up),
         gauging,
         audit,
+        judging,
         {
             "venire.v1.CoordinatorService": (members, stubs.add_CoordinatorServiceServicer_to_server),
             "venire.v1.OperatorService": (operators, stubs.add_OperatorServiceServicer_to_server),

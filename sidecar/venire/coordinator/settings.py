@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import Field, PositiveInt
 
+from venire.console.address import PublicUrl
 from venire.judge.settings import JudgeSettings
 from venire.logs import Level
 from venire.settings import Seconds
@@ -16,6 +17,8 @@ from venire.transport.credentials import CredentialFiles
 class CoordinatorSettings(CredentialFiles):
     listen: Address = "127.0.0.1:7400"
     health: Address = "127.0.0.1:7401"
+    console: Address | None = None
+    console_url: PublicUrl | None = None
     policy: Path = Path("policy.toml")
     store: Place = Path("venire.db")
     retention_days: Annotated[float, Field(ge=1, le=36_500)] | None = None

@@ -8,7 +8,8 @@ from venire.attest.bundle import Bundle, Opener, Text, decode_bundle
 from venire.attest.certificate import Certificate, Ending, Resolution, Settlement
 from venire.attest.check import Checked, check_certificate
 from venire.attest.envelope import Envelope, peek, sign
-from venire.attest.roster import COORDINATOR, Role
+from venire.attest.grant import open_as_operator
+from venire.attest.roster import COORDINATOR
 from venire.content import check_answer, check_length
 from venire.coordinator.audit.journal import UNRECORDED, Journal
 from venire.coordinator.collection import Collection
@@ -67,7 +68,9 @@ class Settling:
 
     async def resolve(self, operator: str, signed: Bundle) -> bytes:
         roster = self._credentials.roster
-        resolution = roster.open(signed.envelope, Resolution, operator, Role.OPERATOR, roster.version)
+        resolution = open_as_operator(
+            signed.envelope, Resolution, operator, roster, roster.version, time.time()
+        )
         checked = await self._open(resolution.round_id)
         certificate = checked.certificate
         if (resolution.round_id, resolution.query_digest) != (certificate.round_id, certificate.query_digest):
@@ -79,6 +82,9 @@ class Settling:
         texts, now = await self._texts(resolution, signed, checked), time.time()
         if certificate.expires_at and now >= certificate.expires_at:
             raise RefusedError(f"Round {certificate.round_id} has expired, which is a refusal.")
+        # Again, as the certificate will be checked: a grant or a key may have ended while the judge ran.
+        roster = self._credentials.roster
+        open_as_operator(signed.envelope, Resolution, operator, roster, roster.version, now)
         settlement = sign_settlement(self._credentials, certificate, Ending.RESOLVED, now, signed.envelope)
         answer = None if resolution.answer is None else texts[resolution.answer].text
         settled = await self._settle(checked, settlement, texts, answer, now)

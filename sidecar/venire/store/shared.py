@@ -14,6 +14,7 @@ class Key(StrEnum):
     HASH_KEY = "hash_key"  # a keyed hash of a fixed text, which tells a wrong key from the right one
     ERASURE = "erasure"  # changes with every erasure, so that each replica empties its caches
     MOVED_TO = "moved_to"
+    SESSIONS = "sessions"  # of the console
 
 
 _SMALL = select(shared.c.name, shared.c.value).where(shared.c.name != Key.ROSTER)
