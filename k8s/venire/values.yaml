@@ -44,7 +44,7 @@ extraVolumeMounts: []
 
 # On 127.0.0.1:7402 in the pod, for `kubectl port-forward`.
 console:
-  enabled: false
+  enabled: true
 
 shutdown:
   # How long the Service may still send new connections to a pod that is leaving.

@@ -321,3 +321,11 @@ def test_old_checkpoints_outlive_a_key_and_a_rollback_outlives_a_later_change(li
     assert f"changed: entry:{entry.id} is not as record" in audit(swarm, "verify", fails=True)
     swarm.app.expire(entry)
     assert f"changed: entry:{entry.id} was changed with no record" in audit(swarm, "verify", fails=True)
+
+
+def test_an_export_cannot_act_on_a_terminal_and_still_checks(swarm):
+    swarm.say("4")
+    decided = swarm.app.ask("Is \u202e\x9b2J é 😀 a count?")
+    exported = swarm.cli("audit", "export", decided.round_id).stdout
+    assert exported.isascii() and "\\u202e" in exported
+    assert swarm.cli("audit", "check", "-", stdin=exported).returncode == 0

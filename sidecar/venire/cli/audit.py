@@ -135,7 +135,7 @@ def export(
     folder: Dir = None,
 ) -> None:
     """Write one decision's or one member's whole chain, with proofs, for `venire audit check`."""
-    from venire.cli.audit_files import writing
+    from venire.cli.audit_files import in_ascii, writing
 
     if bool(round_id) == bool(member):
         raise BadInputError("Give either a round's id or --member NAME.")
@@ -147,7 +147,7 @@ def export(
     async def write(auditor: "Auditor") -> None:
         with writing(output) as stream:
             async for line in auditor.export(wanted):
-                stream.write(line + b"\n")
+                stream.write(in_ascii(line) + b"\n")
 
     _audit(folder, who, write)
     if output:

@@ -3,7 +3,9 @@
 import codecs
 import contextlib
 import io
+import json
 import os
+import re
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -87,3 +89,8 @@ def writing(path: Path | None) -> Iterator[BinaryIO]:
                 scratch.replace(path)
     except OSError as error:
         raise BadInputError(f"Cannot write {path or 'standard output'}: {error.strerror}.") from None
+
+
+def in_ascii(line: bytes) -> bytes:
+    """The same JSON, in which an agent's control and direction characters cannot act on a terminal."""
+    return re.sub(r"[^\x00-\x7e]+", lambda found: json.dumps(found[0])[1:-1], line.decode()).encode()

@@ -1,0 +1,149 @@
+"""Puts a coordinator's parts together: its services, and the work that it does on a schedule."""
+
+from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import AsyncExitStack
+from functools import partial
+from typing import Any, NamedTuple
+
+from venire.attest.roster import COORDINATOR
+from venire.coordinator.audit.assembly import Audit
+from venire.coordinator.audit.governing import Governing
+from venire.coordinator.checkup import Checkup
+from venire.coordinator.collection import Collection
+from venire.coordinator.docket import Docket
+from venire.coordinator.door import Door
+from venire.coordinator.erasing import Erasing
+from venire.coordinator.gauging import Gauging
+from venire.coordinator.hashing import Hasher
+from venire.coordinator.incidents import assembly as incidents
+from venire.coordinator.judging import Judging
+from venire.coordinator.links import Links
+from venire.coordinator.member_service import MemberService
+from venire.coordinator.memory.archive import Archive
+from venire.coordinator.memory.changing import Changing
+from venire.coordinator.memory.origins import find_origins
+from venire.coordinator.memory.revalidating import Revalidating
+from venire.coordinator.memory.service import MemoryStoreService
+from venire.coordinator.memory.shelf import Shelf
+from venire.coordinator.notifying import Notifying
+from venire.coordinator.operator_service import OperatorService
+from venire.coordinator.probing import assembly as probing
+from venire.coordinator.probing.inquiry import Inquiry
+from venire.coordinator.probing.recordkeeping import Recordkeeping
+from venire.coordinator.pruning import Pruning
+from venire.coordinator.redeeming import Redeeming
+from venire.coordinator.replicas import Replicas
+from venire.coordinator.round import Court
+from venire.coordinator.schedule import every
+from venire.coordinator.seating import Seating
+from venire.coordinator.settings import CoordinatorSettings
+from venire.coordinator.settling import Settling
+from venire.coordinator.spending import Spending
+from venire.coordinator.trying import Trying
+from venire.judge.engine import Judge
+from venire.policy import Policy
+from venire.statements import Statements
+from venire.store.database import Database
+from venire.transport.credentials import Credentials, read_secret
+from venire.transport.serving import Register
+from venire.transport.watched import Watched
+from venire_client.v1 import cluster_pb2_grpc as stubs
+from venire_client.v1.cluster_pb2 import EraseRequest
+from venire_client.v1.memory_store_pb2_grpc import add_MemoryStoreServiceServicer_to_server
+
+_TIMERS_EVERY_S = 0.5
+_RESUME_EVERY_S = 30.0
+_PRUNE_EVERY_S = 3_600.0
+_FIRST_RESUME_S = 2.0  # for members that were restarted along with the coordinator to come up
+
+
+class Parts(NamedTuple):
+    docket: Docket
+    records: Recordkeeping
+    store: Database
+    join: Callable[[], Awaitable[None]]
+    door: Door
+    gauging: Gauging
+    audit: Audit
+    judging: Judging
+    services: dict[str, tuple[object, Register]]
+    scheduled: list[Callable[[], Coroutine[Any, Any, None]]]
+
+
+def assemble(
+    settings: CoordinatorSettings,
+    credentials: Credentials,
+    policy: Watched[Policy],
+    judge: Judge,
+    stack: AsyncExitStack,
+    governing: Governing,
+) -> Parts:
+    hasher = Hasher(read_secret(settings.hash_key))
+    store, judging, links = Database(settings.store), Judging(judge), Links(credentials)
+    stack.callback(store.close)
+    stack.callback(judging.close)
+    audit = Audit(credentials, hasher, policy, store, governing, settings.audit_checkpoint_every_s)
+    journal = audit.journal
+    spending, notifying = Spending(policy, store), Notifying(credentials, policy, store, settings.console_url)
+    trying = Trying(credentials, links, store, policy, spending)
+    statements = Statements(judge, settings.conflict_settings())
+    archive = Archive(store, Shelf(hasher, lambda: credentials.roster, journal), policy.get, statements)
+    stack.callback(archive.close)
+    seating = Seating()
+    court = Court(credentials, links, judging, trying, partial(find_origins, archive), seating)
+    docket = Docket(settings, hasher, policy, court, store, spending, seating, journal)
+    inquiry = Inquiry(credentials, hasher, policy, court, store, spending)
+    response = incidents.assemble(credentials, policy, archive, inquiry, judging, notifying)
+    probes = probing.assemble(credentials, policy, archive, judging, seating, inquiry, response.incidents)
+    for close in (links.close, notifying.close, trying.close, docket.abandon):
+        stack.push_async_callback(close)
+    for closer in response.closers:
+        stack.push_async_callback(closer)
+    collection = Collection(docket, store, credentials)
+    settling = Settling(credentials, policy, store, judging, collection, journal)
+    # Each calls the other: an entry may hold a round's text, and a round an entry's.
+    changing: Changing = Changing(
+        archive, lambda subject: erasing.erase(COORDINATOR, EraseRequest(subject=subject))
+    )
+    erasing: Erasing = Erasing(
+        credentials, hasher, store, docket, collection, judge, changing.withdraw_rounds, journal
+    )
+    revalidating = Revalidating(archive, credentials, docket.decide, judging, changing)
+    memory = MemoryStoreService(credentials, archive, changing, revalidating, seating)
+    gauging = Gauging(store, policy.get, lambda: credentials.roster)
+    checkup = Checkup(credentials, seating, judge.version(), gauging.store_problem)
+    redeeming = Redeeming(credentials, hasher, store, journal)
+    members = MemberService(credentials, docket, collection, redeeming, seating, checkup)
+    operators = OperatorService(credentials, store, settling, trying, erasing, journal)
+    replicas = Replicas(store, credentials, seating, [judge.forget, statements.forget, archive.shelf.forget])
+    pruning = Pruning(store, settings.retention_days, erasing.erase_rounds, journal)
+    return Parts(
+        docket,
+        probes.records,
+        store,
+        partial(replicas.join, hasher),
+        Door(replicas.catch_up),
+        gauging,
+        audit,
+        judging,
+        {
+            "venire.v1.CoordinatorService": (members, stubs.add_CoordinatorServiceServicer_to_server),
+            "venire.v1.OperatorService": (operators, stubs.add_OperatorServiceServicer_to_server),
+            "venire.v1.MemoryStoreService": (memory, add_MemoryStoreServiceServicer_to_server),
+            **probes.services,
+            **response.services,
+            **audit.services,
+        },
+        [
+            partial(every, _RESUME_EVERY_S, collection.resume_all, first_after_s=_FIRST_RESUME_S),
+            partial(every, _TIMERS_EVERY_S, store.alone(settling.expire_overdue)),
+            partial(every, _TIMERS_EVERY_S, replicas.catch_up),
+            partial(every, _PRUNE_EVERY_S, store.alone(pruning.prune)),
+            partial(every, _TIMERS_EVERY_S, notifying.send_due),
+            partial(every, _RESUME_EVERY_S, archive.prepare),
+            partial(every, _TIMERS_EVERY_S, store.alone(revalidating.run_due)),
+            *probes.scheduled,
+            *response.scheduled,
+            *audit.scheduled,
+        ],
+    )
