@@ -2,18 +2,24 @@
 
 import contextlib
 import time
+from types import SimpleNamespace
+from unittest.mock import AsyncMock
 
 import pytest
 
 from tests.postgres import run_sql
+from venire.coordinator.audit.journal import Journal
+from venire.coordinator.hashing import Hasher
 from venire.coordinator.pruning import Pruning
-from venire.store import approvals, rounds, uses
+from venire.errors import RefusedError
+from venire.store import approvals, backups, rounds, uses
 from venire.store.database import Database
 from venire.store.rounds import FOREVER, NewRound, RequestKey
 from venire.store.uses import Use, UseKind
 
 NOW = time.time()
 OLD = NOW - 31 * 86_400
+JOURNAL = Journal(Hasher(bytes(32)))
 
 
 @pytest.fixture
@@ -70,3 +76,46 @@ async def test_nothing_goes_while_an_incident_is_under_way(store, place, monkeyp
     monkeypatch.setattr("venire.store.incident_records.latest", lambda _connection, _most: ["an incident"])
     await prune(store)
     assert column(place, "rounds", "id") == ["spent"]
+
+
+async def test_an_incident_that_opens_midway_stops_the_removal(store, place, monkeypatch):
+    for number in range(205):
+        await decide(store, f"spent-{number}")
+
+    async def after_a_batch(_ids):
+        monkeypatch.setattr("venire.store.incident_records.latest", lambda *_: ["an incident"])
+
+    await Pruning(store, 30, after_a_batch).prune()
+    assert len(column(place, "rounds", "id")) == 5
+
+
+async def test_an_old_round_stays_while_its_caller_has_news_of_it(store, place, monkeypatch):
+    async def note(name, kind):
+        await decide(store, name)
+        await store.write(JOURNAL.action, f"round.{kind}", "operator", f"round:{name}")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("venire.coordinator.audit.journal.time", SimpleNamespace(time=lambda: OLD + 1))
+        await note("resolved-long-ago", "resolve")
+    for kind in ("resolve", "expire", "rerun", "undo_rerun", "adopt"):
+        await note(kind, kind)
+    await prune(store)
+    assert column(place, "rounds", "id") == ["expire", "rerun", "resolve", "undo_rerun"]
+
+
+async def test_a_recent_request_that_joined_an_old_round_stays_decided(store):
+    await decide(store, "refused", stands_until=NOW - 1)
+    key = RequestKey("app", "asked-a-minute-ago", "refused")
+    await store.write(rounds.join, key, "refused")
+    await prune(store)
+    assert (await store.read(rounds.history, key, NOW)).decided == "refused"
+
+
+async def test_a_restore_does_not_replace_the_log_of_rounds_that_were_removed(place, tmp_path):
+    Database(tmp_path / "backup.db").close()
+    with contextlib.closing(Database(place)) as store:
+        await decide(store, "spent")
+        await Pruning(store, 30, AsyncMock(), JOURNAL).prune()
+    with pytest.raises(RefusedError, match="is not empty: it has audit records"):
+        backups.restore(tmp_path / "backup.db", place, lambda _: None)
+    assert column(place, "audit_records", "kind") == ["round.prune"]

@@ -8,6 +8,7 @@ import msgspec
 from sqlalchemy import Column, Connection, Table, delete, insert, inspect, select
 
 from venire.errors import RefusedError, UnavailableError
+from venire.store.audit_tables import audit_records
 from venire.store.backend import Backend
 from venire.store.schema import metadata
 from venire.store.tables import vectors
@@ -25,8 +26,11 @@ class End(NamedTuple):
 
 def require_empty(end: End) -> None:
     """A coordinator that has only started leaves a few rows, which are no loss."""
-    for name in _WORTH_KEEPING:
-        if end.connection.execute(select(metadata.tables[name]).limit(1)).first():
+    queries = {name: select(metadata.tables[name]) for name in _WORTH_KEEPING}
+    # Retention can leave nothing but these.
+    queries["audit records of decisions"] = select(audit_records).where(audit_records.c.state.is_not(None))
+    for name, query in queries.items():
+        if end.connection.execute(query.limit(1)).first():
             raise RefusedError(
                 f"The store at {end.backend.name} is not empty: it has {name}. Nothing was changed. Use a "
                 "new database, or move the file away."

@@ -4,6 +4,8 @@ from collections.abc import Callable, Collection
 
 from sqlalchemy import ColumnElement, Connection, delete, exists, false, func, select, tuple_
 
+from venire.attest.audit import Tracked
+from venire.store.audit_tables import audit_records
 from venire.store.incident_tables import revisions
 from venire.store.tables import approvals, entries, notices, recalls, requests, rounds, trials, usage, uses
 from venire.store.uses import UseKind
@@ -11,13 +13,19 @@ from venire.store.uses import UseKind
 _BUDGETS_LOOK_BACK_S = 32 * 86_400.0
 _APPROVED = exists().where(approvals.c.round_id == rounds.c.id)
 _LATER = uses.alias()
+# Each gives the caller something new to collect, however old the round is.
+_NEWS = exists().where(
+    audit_records.c.subject == Tracked.ROUND.subject("") + rounds.c.id,
+    audit_records.c.kind.in_(("round.resolve", "round.expire", "round.rerun", "round.undo_rerun")),
+)
 
 
-def _spent(before: float, now: float) -> list[ColumnElement[bool]]:
+def _spent(before: float) -> list[ColumnElement[bool]]:
     return [
         rounds.c.decided_at < before,
         rounds.c.open == false(),
-        rounds.c.stands_until < now,
+        rounds.c.stands_until < before,  # a request may have joined it until then
+        ~_NEWS.where(audit_records.c.at >= before),
         ~exists().where(entries.c.round_id == rounds.c.id, entries.c.fingerprint.is_not(None)),
         ~exists().where(notices.c.round_id == rounds.c.id),
         ~(_APPROVED & rounds.c.erased_at.is_not(None)),
@@ -25,10 +33,10 @@ def _spent(before: float, now: float) -> list[ColumnElement[bool]]:
 
 
 def spent_rounds(
-    connection: Connection, before: float, now: float, after: tuple[float, str], most: int
+    connection: Connection, before: float, after: tuple[float, str], most: int
 ) -> list[tuple[float, str]]:
     key = (rounds.c.decided_at, rounds.c.id)
-    query = select(*key).where(tuple_(*key) > after, *_spent(before, now))
+    query = select(*key).where(tuple_(*key) > after, *_spent(before))
     return [tuple(row) for row in connection.execute(query.order_by(*key).limit(most))]
 
 
@@ -36,12 +44,11 @@ def remove_rounds(
     connection: Connection,
     ids: Collection[str],
     before: float,
-    now: float,
     record: Callable[[Connection, list[str]], None],
 ) -> tuple[list[str], list[str]]:
     """Those that were removed, and those that must stay since a used approval points to them."""
     found = connection.execute(
-        select(rounds.c.id, _APPROVED).where(rounds.c.id.in_(ids), *_spent(before, now))
+        select(rounds.c.id, _APPROVED).where(rounds.c.id.in_(ids), *_spent(before))
     ).all()
     gone = [name for name, approved in found if not approved]
     record(connection, gone)
