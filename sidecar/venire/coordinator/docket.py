@@ -187,7 +187,7 @@ class Docket:
 
     async def _decide(self, verified: VerifiedRequest, key: RequestKey) -> bytes:
         attempts, began_at = self._attempts.setdefault(key.query, _Attempts()), time.time()
-        async with self._turn(key.query) as agreed:
+        async with self._announced(key), self._turn(key.query) as agreed:
             history = await self._store.read(rounds.history, key, time.time())
             if history.decided:
                 return await self._store.read(rounds.certificate, history.decided)
@@ -195,8 +195,6 @@ class Docket:
             if history.standing:
                 return await self._store.write(rounds.join, key, history.standing)
             counted = await self._spending.reserve(Account(key.caller, policy.panel.name))
-            if key.subject and self._store.is_shared:  # so that an erasure on another replica finds it
-                await self._store.write(rounds.accept, key, verified.bundle.encode(), verified.roster_version)
             earlier = await self._earlier_committee(key) if history.attempts and policy.panel.size else ()
             decided = await self._court.run(
                 verified, policy, bytes.fromhex(key.query), attempts.begin(history.attempts), earlier
@@ -225,6 +223,20 @@ class Docket:
             return ()
         certificate = peek(decode_bundle(stored, "certificate").envelope, Certificate)
         return (*certificate.ballots, *certificate.unheard)
+
+    @contextlib.asynccontextmanager
+    async def _announced(self, key: RequestKey) -> AsyncIterator[None]:
+        """So that an erasure on another replica finds the request, even while it waits for its turn."""
+        if not (key.subject and self._store.is_shared):
+            yield
+            return
+        await self._store.write(rounds.announce, key)
+        try:
+            yield
+        except VenireError as error:
+            if not isinstance(error, UnavailableError):  # after which its sidecar sends it again
+                await self._store.write(rounds.retract, key)
+            raise
 
     @contextlib.asynccontextmanager
     async def _turn(self, fingerprint: str) -> AsyncIterator[asyncio.Future[bool]]:

@@ -149,6 +149,10 @@ def count_revalidation(connection: Connection, author: str, upheld: bool) -> Non
     _change_author(connection, author, {column.name: column + 1})
 
 
+def author_weights(connection: Connection) -> dict[str, float]:
+    return {row.name: row.weight for row in connection.execute(select(authors))}
+
+
 def weigh_author(connection: Connection, author: str, weight: float) -> None:
     """For what is known of an author from outside its entries."""
     _change_author(connection, author, {"weight": min(1.0, max(0.0, weight))})

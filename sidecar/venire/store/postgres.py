@@ -25,9 +25,11 @@ _CONNECTING = {
     "keepalives_interval": 2,
     "tcp_user_timeout": int(STORE_SILENCE_S * 1000),
 }
+# A server with `extra_float_digits = 0` would round every time that it sends, and the audit log hashes those.
 _SESSION = f"""
     SET lock_timeout = '{3 * STORE_SILENCE_S}s';
     SET idle_in_transaction_session_timeout = '1h';
+    SET extra_float_digits = 3;
     SET jit = off;
     SET hnsw.ef_search = 128;
     SET hnsw.iterative_scan = relaxed_order;

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, bindparam, func, insert, select, tuple_, update
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, tuple_, update
 
 from venire.errors import ConflictError, RefusedError
 from venire.store.tables import requests, rounds
 
 ERASED = "erased"  # in the place of a fingerprint
 FOREVER = 2.0**40
+_ANNOUNCED = b""  # in the place of a signed request
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +89,7 @@ _HISTORY = select(
 _PROGRESS = (
     select(requests.c.round_id, requests.c.fingerprint, rounds.c.open)
     .select_from(requests.outerjoin(rounds))
-    .where(_THIS_REQUEST)
+    .where(_THIS_REQUEST, requests.c.bundle.is_distinct_from(_ANNOUNCED))
 )
 _BUNDLE = select(rounds.c.bundle).where(rounds.c.id == bindparam("round"))
 _DECIDE = update(requests).where(_THIS_REQUEST).values(round_id=bindparam("round"), bundle=None)
@@ -106,8 +107,24 @@ def history(connection: Connection, key: RequestKey, now: float) -> History:
 
 def accept(connection: Connection, key: RequestKey, bundle: bytes, roster_version: int) -> None:
     """Keep a request until it is decided."""
+    signed = {"bundle": bundle, "roster_version": roster_version}
+    if _known(connection, key)[0]:
+        announced = update(requests).where(_THIS_REQUEST, requests.c.bundle == _ANNOUNCED)
+        connection.execute(announced.values(signed), {"who": key.caller, "request": key.id})
+    else:
+        connection.execute(_ADD_REQUEST, key.row() | signed)
+
+
+def announce(connection: Connection, key: RequestKey) -> None:
+    """Let an erasure find a request whose caller waits for it. With no text kept, nobody takes it up."""
     if not _known(connection, key)[0]:
-        connection.execute(_ADD_REQUEST, key.row() | {"bundle": bundle, "roster_version": roster_version})
+        connection.execute(_ADD_REQUEST, key.row() | {"bundle": _ANNOUNCED})
+
+
+def retract(connection: Connection, key: RequestKey) -> None:
+    """Free the id of a request that was only announced."""
+    announced = delete(requests).where(_THIS_REQUEST, requests.c.bundle == _ANNOUNCED)
+    connection.execute(announced, {"who": key.caller, "request": key.id})
 
 
 def record(connection: Connection, key: RequestKey, round_: NewRound) -> bytes:
@@ -147,7 +164,7 @@ def undecided(connection: Connection, after: tuple[str, str], most: int) -> list
     """A page of the callers and ids of the requests that wait."""
     key = (requests.c.caller, requests.c.id)
     query = select(*key).where(
-        requests.c.round_id.is_(None), requests.c.bundle.is_not(None), tuple_(*key) > after
+        requests.c.round_id.is_(None), requests.c.bundle != _ANNOUNCED, tuple_(*key) > after
     )
     return [(row.caller, row.id) for row in connection.execute(query.order_by(*key).limit(most))]
 

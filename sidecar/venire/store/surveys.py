@@ -30,7 +30,8 @@ def news(connection: Connection, most: int) -> tuple[dict[str, list[str]], dict[
     """The entries in each log past its mark, and the marks to set once they have been looked at."""
     read, found, reached = marks(connection), {}, {}
     for name, log in _LOGS.items():
-        query = select(*log.c["number", "entry_id"]).where(log.c.number > read.get(name, 0))
+        mark = int(read.get(name, 0))  # against a float, PostgreSQL would read the whole log
+        query = select(*log.c["number", "entry_id"]).where(log.c.number > mark)
         if rows := connection.execute(query.order_by(log.c.number).limit(most)).all():
             found[name], reached[name] = [row.entry_id for row in rows], float(rows[-1].number)
     return found, reached

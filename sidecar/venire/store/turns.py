@@ -9,6 +9,7 @@ import contextlib
 import hashlib
 import threading
 from collections.abc import AsyncIterator, Callable
+from concurrent import futures
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import TypeVar
@@ -23,6 +24,7 @@ T = TypeVar("T")
 
 _KEEP_SESSION = f"SET idle_session_timeout = '{STORE_SILENCE_S}s'"
 _FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.002, 0.1
+_OVERDUE_S = 2 * STORE_SILENCE_S  # longer than a stalled replica can hold up a write
 # Who waits holds the gate, so that a busy replica cannot take the lock again and again.
 _TAKE = text("""
     SELECT CASE
@@ -108,6 +110,8 @@ class Turns:
     def _beat(self) -> None:
         while not self._closed.wait(STORE_SILENCE_S / 10):
             beat = self._writer.thread.submit(self._writer.transact, _KEEP_SESSION, _session)
+            if not futures.wait([beat], _OVERDUE_S).done:  # a server that hangs gives no error
+                self.reachable = False
             self.reachable = beat.exception() is None
 
 

@@ -33,7 +33,6 @@ class Recordkeeping:
         self._store = archive.store
         self._journal = archive.shelf.journal
         self._seating = seating
-        self._weights: dict[str, float] = {}
         # Each keeps a slow read from undoing a newer one.
         self._refreshing, self._suspending = asyncio.Lock(), asyncio.Lock()
         self.conduct: dict[str, Conduct] = {}
@@ -46,7 +45,7 @@ class Recordkeeping:
                 lambda connection: _conduct(self._archive.shelf.view(connection, policy), members)
             )
             self._seating.trust = {member: conduct.trust for member, conduct in self.conduct.items()}
-            await self._weigh_authors()
+            await self._store.write(_weigh, self._seating.trust)
             for member, entry in policy.member.items():
                 if entry.pact and member in members:
                     await self._find_breaches(member, entry.pact)
@@ -73,15 +72,6 @@ class Recordkeeping:
     def warnings(self) -> list[str]:
         panels, roster = self._archive.policy().panels.values(), self._credentials.roster
         return [warning for panel in panels for warning in self._seating.warnings(panel, roster)]
-
-    async def _weigh_authors(self) -> None:
-        """The gate reads these as part of an author's record."""
-        weights = {
-            m: 0.0 if m in self._seating.suspended else trust for m, trust in self._seating.trust.items()
-        }
-        if weights != self._weights:
-            await self._store.write(_weigh, weights)
-            self._weights = weights
 
     async def _find_breaches(self, member: str, pact: Pact) -> None:
         name, now = f"pact:{member}", time.time()
@@ -112,6 +102,9 @@ def _conduct(view: View, members: Collection[str]) -> tuple[dict[str, Conduct], 
     return conduct, pair_rates(member_records.clusters(view.connection))
 
 
-def _weigh(connection: Connection, weights: Mapping[str, float]) -> None:
-    for member, weight in weights.items():
-        entries.weigh_author(connection, member, weight)
+def _weigh(connection: Connection, trust: Mapping[str, float]) -> None:
+    """The gate reads these as part of an author's record. Another replica may have set them since."""
+    suspended, stored = member_records.suspended(connection), entries.author_weights(connection)
+    for member, own in trust.items():
+        if (weight := 0.0 if member in suspended else own) != stored.get(member):
+            entries.weigh_author(connection, member, weight)

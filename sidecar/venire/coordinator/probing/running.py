@@ -3,7 +3,6 @@
 import asyncio
 import random
 import time
-from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
 
 import structlog
@@ -44,13 +43,12 @@ class Running:
         self._isolate = isolate
         self._responder = responder
         self._refresh_records = refresh_records
-        self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def run(self, topic: str, *, scheduled: bool) -> TopicReport:
         """A budget that runs out midway cuts the run short, and the report says so."""
         if not (asked := await self._store.read(probes.find, topic)):
             raise NotFoundError(f"There are no probes on {topic[:80]!r}. Add some with `venire probe add`.")
-        async with self._turns[topic]:
+        async with self._store.turn(f"probing {topic}"):
             settings = self._policy().probes
             observed, problem = await self._observe(asked, settings)
             isolations, later_problem = await self._isolations(observed, settings)
