@@ -15,6 +15,11 @@ source = [{match = "https://rates.example/*", authority = 0.95}]
 {tables}
 [probes]
 {probes}
+# Or an entry that one test left would be put to the members, and perhaps escalate, during another.
+[incidents]
+watch = false
+[memory]
+revalidate_every_s = 86400
 """
 
 
