@@ -77,4 +77,4 @@ def key_check(hasher: Hasher) -> bytes:
 
 
 def _state(connection: Connection) -> tuple[dict[str, bytes], frozenset[str]]:
-    return shared.all_but_roster(connection), member_records.suspended(connection)
+    return shared.marks(connection), member_records.suspended(connection)

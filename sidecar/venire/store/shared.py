@@ -17,7 +17,7 @@ class Key(StrEnum):
     SESSIONS = "sessions"  # of the console
 
 
-_SMALL = select(shared.c.name, shared.c.value).where(shared.c.name != Key.ROSTER)
+_MARKS = select(shared).where((shared.c.name == Key.ROSTER_VERSION) | (shared.c.name == Key.ERASURE))
 
 
 def get(connection: Connection, key: Key) -> bytes | None:
@@ -25,8 +25,9 @@ def get(connection: Connection, key: Key) -> bytes | None:
     return found
 
 
-def all_but_roster(connection: Connection) -> dict[str, bytes]:
-    return {row.name: row.value for row in connection.execute(_SMALL)}
+def marks(connection: Connection) -> dict[str, bytes]:
+    """The values that show whether there is news."""
+    return {row.name: row.value for row in connection.execute(_MARKS)}
 
 
 def put(connection: Connection, key: Key, value: bytes | None) -> None:
