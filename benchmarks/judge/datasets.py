@@ -13,7 +13,7 @@ Row = dict[str, Any]
 Rates = dict[str, float]
 
 CASES = Path(__file__).parent / "cases"
-TUNED_CASES = ("operations", "medicine", "contracts", "chat", "reworded", "roles")
+TUNED_CASES = ("operations", "medicine", "contracts", "chat", "reworded", "roles", "mentions")
 UNSEEN_CASES = ("unseen",)
 
 
