@@ -51,12 +51,12 @@ class Judge:
         """Load and warm the models now, and not on first need."""
         english.stem("ready")
         if self.settings.preset != "exact":
-            self._loaded()
+            self.models()
 
     def version(self) -> dict[str, str]:
         version = {"algorithm": ALGORITHM, "preset": self.settings.preset}
         if self.settings.preset != "exact":
-            for role, model in self._loaded().located.items():
+            for role, model in self.models().located.items():
                 version |= {f"{role}_model": model.name, f"{role}_revision": model.revision}
         return version
 
@@ -111,7 +111,8 @@ class Judge:
         if self._models:
             self._models.forget()
 
-    def _loaded(self) -> "Models":
+    def models(self) -> "Models":
+        """The models, loaded on first need, for others to share. The preset `exact` has none."""
         with self._loading:
             if self._models is None:
                 # Torch's threads spin while they wait. On a busy machine that makes a model ten times slower.
@@ -160,7 +161,7 @@ class Judge:
                     if oracle is not batch:
                         decided[key] = _UNDECIDED
             if wanted:
-                batch.inferences |= self._loaded().infer(wanted)
+                batch.inferences |= self.models().infer(wanted)
         return decided
 
     def _keep(self, key: _Key, comparison: Comparison) -> Comparison:
@@ -171,7 +172,7 @@ class _Batch:
     """The oracle of one call. It holds its own inferences, so that a full cache cannot stall a comparison."""
 
     def __init__(self, judge: Judge) -> None:
-        self._models = judge._loaded
+        self._models = judge.models
         self.inferences: dict[Pair, Inference | None] = {}
 
     def infer(self, pairs: Sequence[Pair]) -> list[Inference]:
