@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+import time
 import warnings
 from functools import partial
 from pathlib import Path
@@ -30,13 +31,19 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     parser.add_argument("--peers", type=Path, default=Path(".bench-peers"), help="the folder that holds uqlm")
     parser.add_argument("--preset", choices=("small", "accurate"), default=JudgeSettings().preset)
+    parser.add_argument("--nli-model", help="a name or folder, in place of the preset's")
+    parser.add_argument("--timing", action="store_true", help="only time trivia panels beside the peers")
+    parser.add_argument("--cpu-time", action="store_true", help="count CPU time, as on a busy machine")
     parser.add_argument("--panels", type=int, help="rows of each file for Venire (default: all held out)")
     parser.add_argument(
         "--peer-panels", type=int, default=60, help="rows of each file for the peers; 0 for none"
     )
     parser.add_argument("--peer-maths", type=int, default=10, help="the same for maths, whose rows are long")
     parser.add_argument("--plot", type=Path, help="write the plot of found against correct to this SVG file")
-    return parser.parse_args()
+    options = parser.parse_args()
+    if options.timing and options.peer_panels < 1:
+        parser.error("--timing needs rows to time: give --peer-panels a number above 0")
+    return options
 
 
 def table(title: str, header: list[str], rows: list[list[object]]) -> None:
@@ -82,12 +89,13 @@ def beside_peers(options: argparse.Namespace, judge: Judge) -> tuple[dict[str, R
         for name, peer in peers.load_peers(judge.settings, options.peers).items()
     }
     lines, trivia, times_ms = [], {}, {}
-    for name in FILES:
+    clock = time.process_time if options.cpu_time else time.perf_counter
+    for name in ("trivia",) if options.timing else FILES:
         rows = part(options.data, name, held_out=True)[
             : options.peer_maths if name == "maths" else options.peer_panels
         ]
         judge.forget()
-        results = {system: measuring.timed(decide, rows) for system, decide in systems.items()}
+        results = {system: measuring.timed(decide, rows, clock) for system, decide in systems.items()}
         rates = {system: score(rows, decisions) for system, (decisions, _) in results.items()}
         wanted = [rate for file, rate in AT_LEAST | AT_MOST if file == name]
         lines += [
@@ -116,13 +124,7 @@ def scaling(options: argparse.Namespace, judge: Judge) -> list[str]:
     return [] if max(inputs) <= inputs[0] else ["model inputs grow with the committee"]
 
 
-def main() -> int:
-    options = arguments()
-    sys.path.append(str(options.peers))
-    warnings.simplefilter("ignore")
-    judge = Judge(JudgeSettings(preset=options.preset))
-    judge.load()
-    print(*(f"{name}: {value}" for name, value in judge.version().items()), sep="\n")
+def everything(options: argparse.Namespace, judge: Judge) -> list[str]:
     rates, short = quality(options, judge)
     trivia = part(options.data, "trivia", held_out=True)[: options.panels]
     curve = measuring.curve(judge, trivia, scorer(options.data)) if options.plot else {}
@@ -132,6 +134,17 @@ def main() -> int:
     if options.plot:
         target = AT_LEAST["trivia", "found"], AT_LEAST["trivia", "correct"]
         draw(options.plot, curve, {"Venire": rates["trivia"], **peer_rates}, target)
+    return short
+
+
+def main() -> int:
+    options = arguments()
+    sys.path.append(str(options.peers))
+    warnings.simplefilter("ignore")
+    judge = Judge(JudgeSettings(preset=options.preset, nli_model=options.nli_model))
+    judge.load()
+    print(*(f"{name}: {value}" for name, value in judge.version().items()), sep="\n")
+    short = beside_peers(options, judge)[1] if options.timing else everything(options, judge)
     for figure in short:
         print(f"Short: {figure}", file=sys.stderr)
     return 1 if short else 0

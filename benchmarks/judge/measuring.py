@@ -22,11 +22,13 @@ def decide(judge: Judge, rows: list[Row], policy: Policy | None = None) -> list[
     return list(decide_records(records, policy or Policy(), judge))
 
 
-def timed(decide_one: Callable[[Row], Row], rows: list[Row]) -> tuple[list[Row], float]:
+def timed(
+    decide_one: Callable[[Row], Row], rows: list[Row], clock: Callable[[], float] = time.perf_counter
+) -> tuple[list[Row], float]:
     """Each row's decision, and the mean time of one in milliseconds."""
-    start = time.perf_counter()
+    start = clock()
     decisions = [decide_one(row) for row in rows]
-    return decisions, (time.perf_counter() - start) * 1000 / len(rows)
+    return decisions, (clock() - start) * 1000 / len(rows)
 
 
 def wrong_pairs(judge: Judge, rows: list[Row]) -> dict[str, tuple[list[tuple[str, str]], int]]:
@@ -56,7 +58,12 @@ def curve(
     points = {}
     for threshold in THRESHOLDS:
         judge.reweigh(
-            replace(shipped, agree_from=threshold, screen_above=max(shipped.screen_above, threshold))
+            replace(
+                shipped,
+                agree_from=threshold,
+                screen_above=max(shipped.screen_above, threshold),
+                forward_above=max(shipped.forward_above, threshold),
+            )
         )
         points[threshold] = score(rows, decide(judge, rows))
     judge.reweigh(shipped)

@@ -93,3 +93,13 @@ except UnavailableError as error:
 def test_bad_settings_are_refused(fields):
     with pytest.raises(ValidationError):
         JudgeSettings(**fields)
+
+
+def test_the_default_model_takes_the_quick_pass_and_the_stock_one_agrees(judge, monkeypatch):
+    pairs = [("The pump failed at noon.", "The pump is broken."), ("It is safe.", "It is not safe to drink.")]
+    models = judge.models()
+    quick = models.infer(pairs)
+    assert models._cross_encoder._quick is not None
+    monkeypatch.setattr(models._cross_encoder, "_quick", None)
+    models.forget()
+    assert models.infer(pairs) == quick

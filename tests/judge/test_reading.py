@@ -85,3 +85,19 @@ def test_a_yes_that_turns_into_a_no_abstains(exact):
 
 def test_a_number_before_a_full_stop_is_no_list_marker(exact):
     assert reading(exact, COUNT, "14. We sold 6 of the 20.").span == "14"
+
+
+def test_a_title_from_the_question_is_no_disclaimer(exact):
+    question = Question("Who wrote I Don't Know Why You Left?")
+    assert not reading(exact, question, "I Don't Know Why You Left was written by Ann Lee.").abstention
+    assert reading(exact, question, "I don't know why you left that out, and I don't know who.").abstention
+
+
+@pytest.mark.parametrize(
+    "preamble", ["As an AI, I don't have personal opinions.", "Different rivers run through Vienna."]
+)
+def test_a_preamble_is_not_the_answer(exact, preamble):
+    assert (
+        reading(exact, RIVER, f"{preamble} The river that runs through Vienna is the Danube.").span
+        == "Danube"
+    )

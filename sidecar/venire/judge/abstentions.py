@@ -43,6 +43,7 @@ _UNKNOWING = re.compile(
 _REFERS = re.compile(
     r"\b(?:check|visit|consult|contact|ask|asking|try|search|suggest|recommend|guess|maybe|might)\b"
 )
+_NEXT_WORDS = re.compile(r"(?: \w+){2}")
 _RESUMES = re.compile(r"[,;] (?:but|however,?) ", re.I)
 _RETRACTS = re.compile(
     r"""^(?:(?:but|oh|hmm|sorry|oops),?\ )?(?:wait\b[,.!—]|no,\ wait|correction\b|scratch\ that|never\ ?mind
@@ -64,6 +65,16 @@ _DOUBT = re.compile(r"\b(?:either|maybe|perhaps|possibly|could be|might be|may b
 
 def disclaims(sentence: str) -> bool:
     return bool(_UNKNOWING.search(sentence.lower()))
+
+
+def disclaims_itself(asked: Asked, sentence: str) -> bool:
+    """Whether the disclaimer is the member's own, and not a title or a quotation from the question."""
+    lowered, question = sentence.lower(), asked.focus.text.lower()
+    for found in _UNKNOWING.finditer(lowered):
+        onward = _NEXT_WORDS.match(lowered, found.end())
+        if not (onward and found[0] + onward[0] in question and sentence[found.end() + 1].isupper()):
+            return True
+    return False
 
 
 def evades(sentence: str) -> bool:

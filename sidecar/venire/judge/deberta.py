@@ -55,7 +55,9 @@ class Deberta:
 
     def _embedded(self, encoding: Encoding) -> Tensor:
         inputs = {
-            name: torch.tensor([encoding[name]]) for name in ("input_ids", "token_type_ids") if name in encoding
+            name: torch.tensor([encoding[name]])
+            for name in ("input_ids", "token_type_ids")
+            if name in encoding
         }
         states: Tensor = self._classifier.deberta.embeddings(**inputs)[0]
         return states

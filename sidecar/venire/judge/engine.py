@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from venire.judge.models import Models
 
 # Raise this with any change to the rules or the weights: certificates name it.
-ALGORITHM = "2"
+ALGORITHM = "3"
 
 # Above these sizes, reading is too slow for an event loop.
 _QUICK_REPLY_CHARS = 200

@@ -15,6 +15,8 @@ _COURTESY = re.compile(
     |(?:that's\ an?\ )?(?:great|good)\ question)[.!]$
     | (?:i'm\ |i\ am\ )?(?:sorry|happy\ to\ help)[.!]$ | (?:i\ )?hope\ (?:this|that)\ helps
     | hello,\ this\ is\b
+    | as\ an\ ai(?:\ language\ model)?,\ i\ (?:do\ not|don't)\ have\ (?:a\ )?(?:personal|physical)
+        \ [\w ]{1,80}(?:,\ but\ i\ can\ [\w ]{1,80})?\.$
     | let\ me\ know\b | feel\ free\ to\b | (?:would|do)\ you\ (?:like|want)\b | is\ there\ anything\ else
     | let(?:'s|\ me|\ us)\ (?:think|work|break|solve|look|walk|go\ through|check|calculate|start)\b
     | (?:sure[,!]\ )?here(?:'s|\ is|\ are)\b.{0,120}:$ | (?:sources?|references?|confidence):""",
@@ -24,6 +26,10 @@ _CONCLUDES = re.compile(
     r"(?:(?:therefore|thus|hence|so|in (?:conclusion|summary|short)|overall|to summari[sz]e)\b,?"
     r"|(?:conclusion|bottom line|tl;dr|short answer|recommendation|result|decision|summary):) ",
     re.I,
+)
+# A sentence that adds only these to the question announces an answer: "It was filmed in several places."
+_VAGUE = frozenset(
+    ["different", "multiple", "locations", "places", "ways", "types", "kinds", "factors", "reasons"]
 )
 _SHORT_ITEM_TERMS = 5
 _MAX_OPENING = 6
@@ -37,6 +43,7 @@ _FRAME = re.compile(
     r"(?=\S+(?: \S+){0,2}$))+",
     re.I,
 )
+_AMONG = re.compile(r"(?:Out of|Of) ")  # "Of the 3 nodes, 1 is down"
 _EQUATION = re.compile(r"[\d)a-z%] ?[=≈] ?[-$€£]?\d")
 
 
@@ -114,6 +121,8 @@ def result_of(text: str) -> str:
 def wanted_value(asked: Asked, sentence: Sentence) -> Term | None:
     """The first new value of the sort that the question asks for."""
     values = [term for term in sentence.values if term.novel and not term.negated and term.value]
+    if _AMONG.match(sentence.text) and any(term.clause for term in values):
+        values = [term for term in values if term.clause]
     dates = [term for term in values if term.value and sort_of(term.value) == "date"]
     if asked.wants == "date":
         return dates[0] if dates else None
@@ -129,7 +138,7 @@ def wanted_value(asked: Asked, sentence: Sentence) -> Term | None:
 def _tells(sentence: Sentence) -> bool:
     if sentence.text.endswith(("?", ":")):
         return False
-    return bool(sentence.novel) or any(term.kind is Kind.NOT for term in sentence.terms)
+    return sentence.negative or not all(term.word in _VAGUE for term in sentence.novel)
 
 
 def unlabelled(sentence: Sentence) -> str:

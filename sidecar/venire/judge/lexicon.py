@@ -61,6 +61,17 @@ PREFIXES = RANKS | _words(
     equatorial"""
 )
 SUFFIXES = _words("ii iii iv v vi vii viii ix xi xii xiii xiv xv xvi")
+# Each puts forward what follows it as the answer.
+CHOOSING = _words("use choose pick select go start give try take prefer recommend suggest")
+# What follows one of these and an "of" is the thing itself: the city of Lyon, a species of bird.
+SORTALS = _words(
+    """type kind sort form variety species breed genus family group class category style piece set pair series
+    city town village capital port state province county region country nation kingdom republic island isle
+    continent area name title role character part position rank job profession book novel story legend
+    field study science subject sport game art act process practice concept idea condition disease
+    month year age day period era reign number total sum value amount shade colour color shape image picture
+    portrait figure symbol member mixture combination blend lack presence use one all both each"""
+)
 # What a sentence permits, requires or only thinks possible.
 FORCE = {
     **dict.fromkeys(_words("must shall required mandatory obliged obligated"), "duty"),

@@ -5,13 +5,22 @@ from venire.judge.answer import Answer
 from venire.judge.asked import Asked
 from venire.judge.clashes import against
 from venire.judge.narrowing import limited, narrowed
+from venire.judge.offers import only_mentioned, rival_offers
 from venire.judge.oracle import Oracle
 from venire.judge.overlap import Overlap, Side
 from venire.judge.paraphrases import describe, paraphrase, unrelated
 from venire.judge.scoring import Weights
 from venire.judge.terms import Kind, Term
 from venire.judge.types import Comparison
-from venire.judge.voices import displaced, rival_governors, turned
+from venire.judge.voices import (
+    displaced,
+    recipient,
+    reversed_question,
+    rival_complements,
+    rival_governors,
+    superseded,
+    turned,
+)
 from venire.judge.weighing import weigh
 
 _HARMLESS = 0.5  # the contradiction below which a swapped word beside the same name or value changes nothing
@@ -26,10 +35,19 @@ def compare_leads(
             or _none_against_value(side, other)
             or displaced(asked, side, other, answer.rest)
             or turned(asked, side, other)
+            or reversed_question(asked, side)
+            or recipient(asked, side, other)
         ):
             return Comparison(False, "clash", why)
-    if governors := rival_governors(overlap):
+    for (side, other), (own, answer) in zip(overlap.both_ways, (answers, answers[::-1]), strict=True):
+        if why := only_mentioned(asked, side, other, (own.rest, answer.rest)) or superseded(
+            asked, side, own.rest
+        ):
+            return Comparison(False, "clash", why)
+    if governors := rival_governors(overlap) or rival_offers(asked, overlap):
         return paraphrase(asked, overlap, oracle, against(*governors))
+    if complements := rival_complements(overlap):
+        return paraphrase(asked, overlap, oracle, against(*complements), whole=True)
     if why := _delicate(asked, overlap):
         return paraphrase(asked, overlap, oracle, why)
     head = _common_head(asked, overlap)

@@ -1,5 +1,6 @@
 """What one lead adds that makes a shared answer into a different one."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -12,6 +13,10 @@ from venire.judge.terms import Kind, Term
 from venire.judge.values import Quantity
 
 _TERSE_TERMS = 3
+_ASIDE_OPENERS = frozenset(["while", "whereas", "but", "although", "though", "because", "since", "so"])
+_JOINS = re.compile(
+    r",? (?:plus|as well as|(?:together|along|combined|jointly|in combination) with|\w+ than|above|below) "
+)
 _GLOSSES = frozenset(["means", "refers", "translates", "stands"])
 _EXAMPLES = frozenset(["including", "include", "such", "various", "among", "primarily", "mainly", "mostly"])
 
@@ -24,6 +29,7 @@ def narrowed(asked: Asked, side: Side, other: Side, later: Sequence[Sentence] = 
         or _affix(side, other)
         or _possessed(side, other)
         or _alternative(side)
+        or _companion(side, other)
         or _list_item(asked, side, other, later)
     )
 
@@ -35,6 +41,8 @@ def limited(asked: Asked, side: Side) -> set[str]:
     found = set()
     for term, following in zip(terms, [*terms[1:], None], strict=False):
         if term.word in asked.words or (term.kind is Kind.NAME and term.start):
+            continue
+        if term.word == "only" and following and following.value and asked.wants == "number":
             continue
         touching = following in side.shared[:1] or (term in side.head and len(side.core) <= 2)
         if (
@@ -91,7 +99,7 @@ def _possessed(side: Side, other: Side) -> str | None:
     """Ann's manager is not Ann."""
     terms = side.sentence.terms
     for owner, mark, thing in zip(terms, terms[1:], terms[2:], strict=False):
-        owns = mark.key == "'s" and owner.kind is Kind.NAME and owner in side.head and side.shares(owner)
+        owns = mark.key == "'s" and owner in side.head and side.shares(owner)
         terse = len(side.core) <= len(side.head) + 2 and "'s" not in other.sentence.text
         if owns and terse and thing.kind is Kind.WORD and thing.novel:
             return f'only one says "{owner.word}\'s {thing.word}"'
@@ -110,6 +118,15 @@ def _alternative(side: Side) -> str | None:
         ):
             return f'only one adds "or {term.word}"'
     return None
+
+
+def _companion(side: Side, other: Side) -> str | None:
+    """A second thing that is joined to the answer by other words than "and", or that an amount is added to."""
+    if not (side.shared and side.own) or _JOINS.search(other.sentence.text):
+        return None
+    joint = _JOINS.match(side.sentence.text, side.shared[-1].end)
+    added = [term for term in side.own if joint and term.start >= joint.end()]
+    return f'only one adds "{added[0].word}"' if added and side.shared[-1] in side.core else None
 
 
 def _list_item(asked: Asked, side: Side, other: Side, later: Sequence[Sentence]) -> str | None:
@@ -138,9 +155,9 @@ def _list_item(asked: Asked, side: Side, other: Side, later: Sequence[Sentence])
 
 
 def _contrasted(side: Side) -> set[str]:
-    """The words that a lead has only in a "while" clause with something else to say of them."""
+    """The words that a lead has only in a "while" or "because" clause that says more of them."""
     terms = side.sentence.terms
-    clauses = {term.clause for term in terms[1:] if term.word in ("while", "whereas", "but")}
+    clauses = {term.clause for term in terms[1:] if term.word in _ASIDE_OPENERS}
     clauses &= {term.clause for term in side.own}
     inside = words_of([term for term in side.sentence.novel if term.clause in clauses])
     return inside - words_of([term for term in terms if term.clause not in clauses])

@@ -180,7 +180,9 @@ def _spelled_out(short: Sentence, term: Term, long: Sentence) -> list[Term]:
 
 
 def _derives(word: str, other: str) -> bool:
-    """Whether the second is an adjective or a Latin plural of the first, which the stemmer leaves apart."""
+    """Whether the second is an adjective, Latin plural or other spelling of the first, unlike its stem."""
+    if word.replace("z", "s") == other.replace("z", "s"):
+        return "iz" in word + other
     return len(word) > 4 and any(word.endswith(a) and other == word.removesuffix(a) + b for a, b in _ENDINGS)
 
 

@@ -9,8 +9,9 @@ from venire.judge.sentences import Sentence
 from venire.judge.terms import CONTENT, Kind, Term
 from venire.judge.values import sort_of
 
-_SCENE_SETTERS = frozenset(["according", "as", "based", "in", "during", "after", "following"])
+_SCENE_SETTERS = frozenset(["according", "as", "based", "in", "during", "after", "following", "of", "out"])
 _SPECIFIERS = frozenset(["including", "particularly", "specifically", "especially", "primarily", "namely"])
+_FOOTNOTED = re.compile(r"[a-z]{2,}[1-9]{1,3}")
 _PROVISO = re.compile(
     r"\b(?:only (?:\w+ ){0,2}(?:if|when|after|once|with|for)|unless|provided (?:that|you|we|it)"
     r"|(?<=, )provided the|assuming"
@@ -41,11 +42,12 @@ def adjoin(sentence: Sentence, first: Term, second: Term) -> bool:
 def head(sentence: Sentence, wants: str) -> list[Term]:
     """The likeliest answer: the first new name or value of the core, or else its first new words."""
     terms = core(sentence)
+    if wants == "date" and not any(map(_is_date, terms)):
+        terms = [term for term in sentence.novel if _is_date(term) and not term.negated] or terms
     values = [term for term in terms if term.value is not None and sort_of(term.value) != "rank"]
-    values.sort(
-        key=lambda term: term.value is not None and (sort_of(term.value) == "date") != (wants == "date")
-    )
+    values.sort(key=lambda term: _is_date(term) != (wants == "date"))
     names = [term for term in terms if term.value is None and is_named(sentence, [term])]
+    names = [term for term in names if not _is_epithet(sentence, term)]
     opening = (values + names if wants in ("number", "date") else names + values) + terms
     if not opening or opening[0].value is not None:
         return opening[:1]
@@ -55,9 +57,31 @@ def head(sentence: Sentence, wants: str) -> list[Term]:
     return list(takewhile(names.__contains__, run)) if names else run
 
 
+def _is_date(term: Term) -> bool:
+    return term.value is not None and sort_of(term.value) == "date"
+
+
+def _is_epithet(sentence: Sentence, name: Term) -> bool:
+    """Whether the name only describes a later one, as in "the Swedish botanist Carl Linnaeus"."""
+    run = phrases_of(sentence, [name])[0]
+    later = run[run.index(name) + 1 :]
+    nouns = [term for term in later if term.kind is Kind.WORD]
+    if not nouns or run[0] is sentence.terms[0] or any(term.word.endswith(("s", "ed")) for term in nouns):
+        return False
+    return later[-1].kind is Kind.NAME and later[-1].novel
+
+
+def _is_footnoted(sentence: Sentence, term: Term) -> bool:
+    """Whether the term looks like the last word of prose with a footnote's number run into it."""
+    last = term is sentence.content[-1] and len(sentence.novel) > 2
+    return last and term.kind is Kind.CODE and bool(_FOOTNOTED.fullmatch(term.word))
+
+
 def is_named(sentence: Sentence, terms: list[Term]) -> bool:
     """Whether the terms start with a name, identifier or value. A sentence's first capital proves little."""
     if not terms or terms[0].kind in (Kind.WORD, Kind.SIGN):
+        return False
+    if _is_footnoted(sentence, terms[0]) and not sentence.text[terms[0].start].isupper():
         return False
     if terms[0] is not sentence.terms[0] or terms[0].kind is not Kind.NAME or len(sentence.terms) < 3:
         return True

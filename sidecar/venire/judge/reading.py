@@ -61,7 +61,7 @@ def _read_prose(asked: Asked, marked: Marked, code: tuple[str, ...]) -> Answer:
         return abstain("it holds no answer")
     if any(map(abstentions.retracts, texts[1:])):
         return abstain("it takes its answer back")
-    if abstentions.disclaims(texts[0]) and not (texts := _past_disclaimer(asked, texts)):
+    if abstentions.disclaims_itself(asked, texts[0]) and not (texts := _past_disclaimer(asked, texts)):
         return abstain("it declines, or does not know")
     answer = _read_typed(asked, texts, marked) or _read_free(asked, texts, marked)
     if answer.reading.abstention:

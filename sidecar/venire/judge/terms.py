@@ -162,7 +162,8 @@ def _is_identifier(token: str) -> bool:
     if token.isalpha():
         return False
     dotted = any(mark in token for mark in "_@") or ("." in token and token.islower() and len(token) > 3)
-    return dotted or any(character.isdigit() for character in token)
+    lettered = token[-2:-1] == "-" and token.islower() and len(token) > 3  # as in zone-a
+    return dotted or lettered or any(character.isdigit() for character in token)
 
 
 def _mark(text: str, mark: str, start: int) -> list[Term]:

@@ -1,14 +1,18 @@
 """Noticing that a shared answer has another role in one of the leads."""
 
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
-from venire.judge import lexicon
+from venire.judge import lexicon, phrases
 from venire.judge.asked import Asked
+from venire.judge.clashes import opposed
+from venire.judge.offers import asks_for_subject
 from venire.judge.overlap import Overlap, Side
-from venire.judge.sentences import Sentence
+from venire.judge.sentences import Sentence, words_of
 from venire.judge.terms import CONTENT, Kind, Term
 
 _TERSE_TERMS = 3
+_TOWARDS = frozenset(["to", "for", "about", "from"])
+_BEFORE_ANSWER = lexicon.ARTICLES | lexicon.COPULAS | {"by", "in"}
 
 
 def displaced(asked: Asked, side: Side, other: Side, later: list[Sentence]) -> str | None:
@@ -18,7 +22,7 @@ def displaced(asked: Asked, side: Side, other: Side, later: list[Sentence]) -> s
     """
     terms = [term for term in side.sentence.terms if term.key not in lexicon.ARTICLES]
     subject = list(takewhile(lambda term: term.novel, terms))
-    if not (subject and other.head and _asks_for_subject(asked)) or subject[-1].clause:
+    if not (subject and other.head and asks_for_subject(asked)) or subject[-1].clause:
         return None
     if side.share_of(subject) or any(sentence.find(term) for sentence in later for term in subject):
         return None
@@ -32,16 +36,10 @@ def displaced(asked: Asked, side: Side, other: Side, later: list[Sentence]) -> s
     mention = next(other.twins[term.start] for term in other.head if other.shares(term))
     between = [term for term in terms if repeated[-1].start < term.start < mention.start]
     apart = any(term.novel or term.clause or term.word == "that" for term in between)
-    if not apart or any(map(_equates, between)):
+    apposed = words_of(between[-1:]) == {","} and not any(term.novel or term.clause for term in between[:-1])
+    if not apart or apposed or any(map(_equates, between)):
         return None
     return f'one gives "{subject[-1].word}", and names "{mention.word}" only in passing'
-
-
-def _asks_for_subject(asked: Asked) -> bool:
-    """Whether the question is like "Who pays?" or "Which party pays?", and not "Whom do we pay?"."""
-    words = [term.word for term in asked.focus.terms]
-    inverted = {"do", "does", "did"} & set(words) or {*words[1:2]} & lexicon.COPULAS
-    return bool(words) and words[0] in ("who", "which") and not inverted
 
 
 def _equates(term: Term) -> bool:
@@ -73,10 +71,70 @@ def _undergone(sentence: Sentence) -> set[tuple[str, str]]:
     return found
 
 
+def recipient(asked: Asked, side: Side, other: Side) -> str | None:
+    """Asked who wrote it, this lead says for whom it was written."""
+    if not (asks_for_subject(asked) and side.shared) or side.shared[0] is not side.sentence.novel[0]:
+        return None
+    before = [term for term in side.sentence.terms if term.start < side.shared[0].start and term.key != "the"]
+    if len(before) < 3 or before[-1].word not in _TOWARDS - asked.words - words_of(other.sentence.terms):
+        return None
+    copula, verb, link = before[-3:]
+    passive = copula.key in lexicon.COPULAS and verb.kind is Kind.WORD and verb.key in asked.focus.keys
+    return f'only one says "{verb.word} {link.word}"' if passive else None
+
+
+def superseded(asked: Asked, side: Side, later: list[Sentence]) -> str | None:
+    """This reply says something else of the shared name, and then answers the question with another.
+
+    "Ann reviewed it, and Tom wrote it" does not say that Ann wrote it.
+    """
+    opening = [term for term in side.sentence.content if not term.clause]
+    remarks = any(term.kind is Kind.WORD and term in side.own for term in opening)
+    if asked.wants != "name" or len(opening) > _TERSE_TERMS or not all(term.novel for term in opening):
+        return None
+    if not (remarks and any(term.kind in (Kind.NAME, Kind.CODE) for term in opening if side.shares(term))):
+        return None
+    for sentence in (side.sentence, *later[:1]):
+        terms = [term for term in sentence.terms if term.key not in _BEFORE_ANSWER and term not in opening]
+        for pair in pairwise(terms):
+            for verb, name in (pair, pair[::-1]):
+                restates = verb.kind is Kind.WORD and verb.key in asked.focus.keys and not verb.negated
+                rival = name.kind in (Kind.NAME, Kind.CODE) and name.novel
+                if restates and rival and all(name.key != term.key for term in opening):
+                    return f'one goes on to give "{name.word}"'
+    return None
+
+
+def reversed_question(asked: Asked, side: Side) -> str | None:
+    """Asked when it starts, this lead says when it ends."""
+    if len(side.own) > _TERSE_TERMS or not side.shared:
+        return None
+    dropped = [term for term in asked.focus.content if term.key not in side.sentence.keys]
+    for term in side.own:
+        if term.kind is Kind.WORD and term in side.core and any(opposed(term, own) for own in dropped):
+            return f'only one says "{term.word}", which is the opposite of what was asked'
+    return None
+
+
 def rival_governors(overlap: Overlap) -> tuple[list[Term], list[Term]] | None:
     """The words of two terse leads that a shared name only places: arbitration in Oslo, courts of Oslo."""
     ours, theirs = _governor(overlap.first), _governor(overlap.second)
     return (ours, theirs) if ours and theirs else None
+
+
+def rival_complements(overlap: Overlap) -> tuple[list[Term], list[Term]] | None:
+    """All that each lead has of its own follows the same preposition: by post, and by email."""
+    openers = []
+    for side in (overlap.first, overlap.second):
+        if not (side.own and side.shared) or len(phrases.phrases_of(side.sentence, side.own)) > 1:
+            return None
+        before = [
+            t for t in side.sentence.terms if t.start < side.own[0].start and t.key not in lexicon.ARTICLES
+        ]
+        plain = all(term.kind is Kind.WORD for term in side.own)
+        openers.append(before[-1].key if before and plain else "")
+    alike = openers[0] == openers[1] and openers[0] in lexicon.PREPOSITIONS
+    return (overlap.first.own, overlap.second.own) if alike else None
 
 
 def _governor(side: Side) -> list[Term]:

@@ -1,14 +1,24 @@
 """Two leads that the rules leave in doubt: the fitted score, and the limits within which it is trusted."""
 
+from collections.abc import Sequence
+
 from venire.judge import phrases
 from venire.judge.answer import Answer
 from venire.judge.asked import Asked
 from venire.judge.clashes import against
-from venire.judge.oracle import Oracle
+from venire.judge.offers import offer
+from venire.judge.oracle import Oracle, Pair
 from venire.judge.overlap import Overlap, Side
 from venire.judge.paraphrases import context, describe, paraphrase, strangers, unrelated
 from venire.judge.reversals import CONTRADICTION
-from venire.judge.scoring import OPENING_SENTENCES, Features, Weights, inference_features, surface_features
+from venire.judge.scoring import (
+    OPENING_SENTENCES,
+    Features,
+    Weights,
+    inference_features,
+    odds_features,
+    surface_features,
+)
 from venire.judge.sentences import Sentence
 from venire.judge.terms import Kind
 from venire.judge.types import Comparison
@@ -25,22 +35,22 @@ def weigh(
     first, second = overlap.first, overlap.second
     rivals = _rival_heads(asked, overlap)
     sequels = _sequel(answers[0], second), _sequel(answers[1], first)
-    if rivals and not (first.shared or second.shared or any(sequels)):
+    offered = all(offer(asked, side.sentence) for side in (first, second))
+    if (rivals or offered) and not (first.shared or second.shared or any(sequels)):
         return _compare_rivals(asked, overlap, oracle)
     features = surface_features(asked, answers, overlap)
     score = weights.screen_score(features)
     anchored = not rivals and _is_anchored(overlap, features)
-    sure = anchored and features["head_min"] > 0 and score >= weights.screen_above
+    sure = anchored and _share_heads(overlap) and score >= weights.screen_above
     if sure or score < weights.screen_below:
         return Comparison(sure, "words", f"score {score:.2f}, from the words that they share")
-    opening = context(asked, overlap)
-    pairs = [
-        (
-            opening + side.sentence.text + (f" {sequel.text}" if sequel else ""),
-            opening + phrases.statement(other.sentence),
-        )
-        for (side, other), sequel in zip(overlap.both_ways, sequels, strict=True)
-    ]
+    features |= odds_features(score)
+    pairs = _entailments(asked, overlap, sequels)
+    inferences = oracle.infer(pairs[:1])
+    score = weights.forward_score(features | inference_features(inferences))
+    sure = anchored and score >= weights.forward_above
+    if sure or score < weights.forward_below:
+        return Comparison(sure, "nli", f"score {score:.2f}, {describe(inferences)}")
     inferences = oracle.infer(pairs)
     features |= inference_features(inferences)
     score = weights.full_score(features)
@@ -51,6 +61,26 @@ def weigh(
     if agree and not anchored and (doubt := _lingering_doubt(overlap, features, rivals)):
         return Comparison(False, "nli", f"{doubt}: {detail}")
     return Comparison(agree, "nli", detail)
+
+
+def _entailments(asked: Asked, overlap: Overlap, sequels: Sequence[Sentence | None]) -> list[Pair]:
+    """Each lead as the premise of the other. The shorter hypothesis tells more, so it goes first."""
+    opening = context(asked, overlap)
+    pairs = [
+        (
+            opening + side.sentence.text + (f" {sequel.text}" if sequel else ""),
+            opening + phrases.statement(other.sentence),
+        )
+        for (side, other), sequel in zip(overlap.both_ways, sequels, strict=True)
+    ]
+    return sorted(pairs, key=lambda pair: len(pair[1]))
+
+
+def _share_heads(overlap: Overlap) -> bool:
+    """Whether each head is partly the other's. Mount Kenya and Mount Meru differ in the part that counts."""
+    sides = overlap.first, overlap.second
+    endings = (side.shares(side.head[-1]) or side.head[-1].kind is Kind.WORD for side in sides)
+    return all(side.share_of(side.head) for side in sides) and all(endings)
 
 
 def _is_anchored(overlap: Overlap, features: Features) -> bool:
