@@ -57,7 +57,8 @@ def test_a_model_without_nli_labels_is_refused(judge, tmp_path):
 
 
 def test_a_missing_extra_says_what_to_install(monkeypatch):
-    monkeypatch.delitem(sys.modules, "venire.judge.models", raising=False)
+    for module in ("models", "embedding"):
+        monkeypatch.delitem(sys.modules, f"venire.judge.{module}", raising=False)
     monkeypatch.setitem(sys.modules, "sentence_transformers", None)
     with pytest.raises(UnavailableError, match=r'pip install "\.\[coordinator\]" in a checkout'):
         Judge(JudgeSettings()).load()

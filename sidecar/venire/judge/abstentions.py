@@ -72,7 +72,8 @@ def disclaims_itself(asked: Asked, sentence: str) -> bool:
     lowered, question = sentence.lower(), asked.focus.text.lower()
     for found in _UNKNOWING.finditer(lowered):
         onward = _NEXT_WORDS.match(lowered, found.end())
-        if not (onward and found[0] + onward[0] in question and sentence[found.end() + 1].isupper()):
+        titled = sentence[found.end() : found.end() + 2].isupper()
+        if not (onward and titled and found[0] + onward[0] in question):
             return True
     return False
 

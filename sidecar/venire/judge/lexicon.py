@@ -61,6 +61,13 @@ PREFIXES = RANKS | _words(
     equatorial"""
 )
 SUFFIXES = _words("ii iii iv v vi vii viii ix xi xii xiii xiv xv xvi")
+PLACING = _words("in at on within")
+# What follows one of these is what stands before it, or an example of that.
+EQUATING = COPULAS | FRAMING | _words("as includes including particularly especially")
+# Prepositions that count as content, since they change an answer.
+RELATING = DISPLACERS | _words("behind beside alongside next under above below over other similar")
+# What may follow a copula as a participle does, with no "-ed" to show it.
+PARTICIPLES = _words("done made held sung written given taken built run led won shot set home")
 # Each puts forward what follows it as the answer.
 CHOOSING = _words("use choose pick select go start give try take prefer recommend suggest")
 # What follows one of these and an "of" is the thing itself: the city of Lyon, a species of bird.

@@ -4,8 +4,8 @@ from venire.judge import lexicon, phrases
 from venire.judge.answer import Answer
 from venire.judge.asked import Asked
 from venire.judge.clashes import against
+from venire.judge.mentions import only_mentioned, rival_offers
 from venire.judge.narrowing import limited, narrowed
-from venire.judge.offers import only_mentioned, rival_offers
 from venire.judge.oracle import Oracle
 from venire.judge.overlap import Overlap, Side
 from venire.judge.paraphrases import describe, paraphrase, unrelated
@@ -29,21 +29,8 @@ _HARMLESS = 0.5  # the contradiction below which a swapped word beside the same 
 def compare_leads(
     asked: Asked, answers: tuple[Answer, Answer], overlap: Overlap, oracle: Oracle, weights: Weights
 ) -> Comparison:
-    for (side, other), answer in zip(overlap.both_ways, reversed(answers), strict=True):
-        if why := (
-            narrowed(asked, side, other, answer.rest)
-            or _none_against_value(side, other)
-            or displaced(asked, side, other, answer.rest)
-            or turned(asked, side, other)
-            or reversed_question(asked, side)
-            or recipient(asked, side, other)
-        ):
-            return Comparison(False, "clash", why)
-    for (side, other), (own, answer) in zip(overlap.both_ways, (answers, answers[::-1]), strict=True):
-        if why := only_mentioned(asked, side, other, (own.rest, answer.rest)) or superseded(
-            asked, side, own.rest
-        ):
-            return Comparison(False, "clash", why)
+    if why := _answer_shifted(asked, answers, overlap):
+        return Comparison(False, "clash", why)
     if governors := rival_governors(overlap) or rival_offers(asked, overlap):
         return paraphrase(asked, overlap, oracle, against(*governors))
     if complements := rival_complements(overlap):
@@ -64,6 +51,23 @@ def compare_leads(
     if asked.open:
         return paraphrase(asked, overlap, oracle, "they are worded apart")
     return weigh(asked, answers, overlap, oracle, weights)
+
+
+def _answer_shifted(asked: Asked, answers: tuple[Answer, Answer], overlap: Overlap) -> str | None:
+    """What one reply adds to the shared words, or does with them, that makes another answer."""
+    for (side, other), (ours, theirs) in zip(overlap.both_ways, (answers, answers[::-1]), strict=True):
+        if why := (
+            narrowed(asked, side, other, theirs.rest)
+            or _none_against_value(side, other)
+            or displaced(asked, side, other, theirs.rest)
+            or turned(asked, side, other)
+            or reversed_question(asked, side)
+            or recipient(asked, side, other)
+            or only_mentioned(asked, side, other, (ours.rest, theirs.rest))
+            or superseded(asked, side, ours.rest)
+        ):
+            return why
+    return None
 
 
 def _none_against_value(side: Side, other: Side) -> str | None:

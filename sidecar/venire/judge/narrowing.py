@@ -121,7 +121,7 @@ def _alternative(side: Side) -> str | None:
 
 
 def _companion(side: Side, other: Side) -> str | None:
-    """A second thing that is joined to the answer by other words than "and", or that an amount is added to."""
+    """A second thing that is joined to the answer without an "and", or what an amount is added to."""
     if not (side.shared and side.own) or _JOINS.search(other.sentence.text):
         return None
     joint = _JOINS.match(side.sentence.text, side.shared[-1].end)

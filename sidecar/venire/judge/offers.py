@@ -1,80 +1,14 @@
-"""What a lead offers as its answer, and whether the other reply's answer is only mentioned beside that.
+"""What a lead offers as its answer, where its form shows that."""
 
-"A subsidiary of Northwind" and "Fabrikam, which bought it from Northwind" name Northwind without giving it.
-"""
-
-from collections.abc import Sequence
-from functools import cache
 from itertools import pairwise, takewhile
 
 from venire.judge import lexicon, phrases
 from venire.judge.asked import Asked
-from venire.judge.english import stem
-from venire.judge.overlap import Overlap, Side
 from venire.judge.sentences import Sentence, words_of
 from venire.judge.terms import CONTENT, Kind, Term
 
 _MAX_OFFER_TERMS = 4
-_PLACING = frozenset(["in", "at", "on", "within"])
-_APPOSING = frozenset([",", "(", ":", "—", "–", "or", "and", "/"])
-_EQUATING = lexicon.COPULAS | lexicon.FRAMING | {"as", "includes", "including", "particularly", "especially"}
-_PARTICIPLES = frozenset(
-    [
-        "done",
-        "made",
-        "held",
-        "sung",
-        "written",
-        "given",
-        "taken",
-        "built",
-        "run",
-        "led",
-        "won",
-        "shot",
-        "set",
-        "home",
-    ]
-)
 _OBJECTS = lexicon.ARTICLES | {"it", "them", "him", "her", "us"}
-# Prepositions that the lexicon reads as content, since they change an answer.
-_RELATING = lexicon.DISPLACERS | frozenset(
-    ["behind", "beside", "alongside", "next", "under", "above", "below", "over", "other", "similar"]
-)
-
-
-def only_mentioned(
-    asked: Asked, side: Side, other: Side, rests: tuple[Sequence[Sentence], Sequence[Sentence]]
-) -> str | None:
-    """`rests` are the later sentences of this reply and of the other."""
-    offered = offer(asked, side.sentence)
-    if not offered or not (side.own or offered[-1].novel):
-        return None
-    theirs = offer(asked, other.sentence)
-    if offered[-1] in side.shared and (not theirs or side.twins[offered[-1].start] in theirs):
-        return None
-    if not theirs and any(later.find(offered[-1]) for later in rests[1]):
-        return None
-    theirs = [term for term in theirs or other.head if term.value is None]
-    mentions = [(side.sentence, other.twins[term.start]) for term in theirs if other.shares(term)]
-    mentions += [(later, twin) for later in rests[0] for term in theirs if (twin := later.find(term))]
-    if not mentions or any(_is_given(asked, side, offered, *mention) for mention in mentions):
-        return None
-    return f'one gives "{offered[-1].word}", and names "{mentions[0][1].word}" only in passing'
-
-
-def rival_offers(asked: Asked, overlap: Overlap) -> tuple[list[Term], list[Term]] | None:
-    """Two things of which the leads say the same: tape and a vault in Oslo, the left ulna and radius."""
-    ours, theirs = (offer(asked, side.sentence) for side in (overlap.first, overlap.second))
-    if ours and theirs and not (overlap.first.share_of(ours) or overlap.second.share_of(theirs)):
-        return (ours, theirs) if overlap.first.shared else None
-    for (side, other), offered in zip(overlap.both_ways, (ours, theirs), strict=True):
-        if len(offered) == 2 and side.shares(offered[0]) and not side.shares(offered[1]):
-            twin = side.twins[offered[0].start]
-            run = phrases.phrases_of(other.sentence, [twin])[0]
-            if run[-2:-1] == [twin] and run[-1] in other.own and run[-1].kind is offered[1].kind is Kind.WORD:
-                return (offered[1:], run[-1:]) if side is overlap.first else (run[-1:], offered[1:])
-    return None
 
 
 def offer(asked: Asked, lead: Sentence) -> list[Term]:
@@ -96,7 +30,10 @@ def offer(asked: Asked, lead: Sentence) -> list[Term]:
         return []
     if lead.echo > 1 and any(term.kind in CONTENT and not term.novel for term in before):
         return offered if _fills_slot(asked, lead, before, offered, after) else []
-    if any(term.kind in CONTENT and not term.novel for term in before) and before[-1].key not in _PLACING:
+    if (
+        any(term.kind in CONTENT and not term.novel for term in before)
+        and before[-1].key not in lexicon.PLACING
+    ):
         return []
     return offered if _is_fragment(lead, after) or (not before and _is_subject(asked, after)) else []
 
@@ -127,7 +64,7 @@ def _chooses(terms: list[Term], at: int) -> bool:
 
 
 def _is_nominal(term: Term) -> bool:
-    return term.novel and term.word not in _RELATING
+    return term.novel and term.word not in lexicon.RELATING
 
 
 def _is_whole_noun(lead: Sentence, offered: list[Term], after: list[Term]) -> bool:
@@ -137,20 +74,17 @@ def _is_whole_noun(lead: Sentence, offered: list[Term], after: list[Term]) -> bo
     if not after or after[0].key == ".":
         return len(after) <= 1
     # "A broker appointed by" is a noun. In "The jobs stopped because", what was asked for is yet to come.
-    if all(map(_is_verbal, offered)) or (
-        offered[-1].word.endswith("ed")
-        and lead.terms[0].word not in ("a", "an")
-        and not _is_name(offered[-1])
-    ):
+    acts = offered[-1].word.endswith("ed") and not is_name(offered[-1])
+    if all(map(_is_verbal, offered)) or (acts and lead.terms[0].word not in ("a", "an")):
         return False
     run = phrases.phrases_of(lead, offered[-1:])[0]
-    if run[0] is not lead.terms[0] and run[-1] not in offered and run[-1].novel and _is_name(run[-1]):
+    if run[0] is not lead.terms[0] and run[-1] not in offered and run[-1].novel and is_name(run[-1]):
         return False
     return after[0].key != ":" and not lead.text.startswith(' "', offered[-1].end)
 
 
 def _is_verbal(term: Term) -> bool:
-    return not _is_name(term) and (term.word.endswith(("ed", "ly", "ing")) or term.word in _PARTICIPLES)
+    return not is_name(term) and (term.word.endswith(("ed", "ly", "ing")) or term.word in lexicon.PARTICIPLES)
 
 
 def _takes_object(lead: Sentence, verb: Term) -> bool:
@@ -175,7 +109,7 @@ def _is_subject(asked: Asked, after: list[Term]) -> bool:
     """Whether the question's own verb follows, and is the last thing that the lead says of the question."""
     restated = list(takewhile(lambda term: not (term.novel or term.clause), after))
     verbs = [term for term in restated if term.kind is Kind.WORD and term.word not in lexicon.FRAMING]
-    passive = words_of(restated[-1:]) & (_EQUATING | {"by", "of"} | _PLACING)
+    passive = words_of(restated[-1:]) & (lexicon.EQUATING | {"by", "of"} | lexicon.PLACING)
     return asks_for_subject(asked) and not passive and (bool(verbs) or words_of(restated) == {"did"})
 
 
@@ -183,47 +117,17 @@ def _fills_slot(
     asked: Asked, lead: Sentence, before: list[Term], offered: list[Term], after: list[Term]
 ) -> bool:
     """Whether the lead restates the question and then completes it, as in "The code is owned by …"."""
-    verb = words_of(before) & lexicon.COPULAS and before[-1].key in lexicon.COPULAS | _PLACING | {"by"}
-    verb = verb or (asked.focus.terms[0].word == "where" and before[-1].key in _PLACING)
+    verb = words_of(before) & lexicon.COPULAS and before[-1].key in lexicon.COPULAS | lexicon.PLACING | {"by"}
+    verb = verb or (words_of(asked.focus.terms[:1]) == {"where"} and before[-1].key in lexicon.PLACING)
     echo = sum(term.kind in CONTENT for term in before)
     if not verb or 2 * echo < len(asked.focus.content):
         return False
     # After a copula, "a song by Ann Lee" may only describe what the question named.
     described = before[-1].key in lexicon.COPULAS and lead.text[: offered[0].start].endswith((" a ", " an "))
-    described = described and (lead.terms[0].word != "the" or any(map(_is_name, before)) or '"' in lead.text)
-    ends = not any(term.novel and not _is_name(term) for term in after if not term.clause)
+    described = described and (lead.terms[0].word != "the" or any(map(is_name, before)) or '"' in lead.text)
+    ends = not any(term.novel and not is_name(term) for term in after if not term.clause)
     return not described and (ends or before[-1].key == "by")
 
 
-def _is_given(asked: Asked, side: Side, offered: list[Term], sentence: Sentence, mention: Term) -> bool:
-    """Whether the mention is the offer under another name, or says where that is."""
-    run = phrases.phrases_of(sentence, [mention])[0]
-    run = list(takewhile(lambda term: term.word not in _RELATING, run[run.index(mention) :: -1]))
-    if offered[-1] in run or mention in offered:
-        return True
-    link = [t for t in sentence.terms if t.start < run[-1].start and t.key not in lexicon.ARTICLES]
-    restates = sentence.echo > 1 and 2 * sentence.echo > len(asked.focus.content) and not sentence.negative
-    if not link or (restates and sentence is not side.sentence):
-        return restates or sentence is side.sentence
-    joint, noun = link[-1], link[-2:][0]
-    if joint.word in _EQUATING or words_of(run) & _EQUATING:
-        return joint.word != "as" or noun.kind is Kind.NAME or not (noun.novel or noun.kind is Kind.BREAK)
-    if joint.word == "of":
-        return noun.key in _sortals() or (not noun.novel and noun.kind in CONTENT) or _is_name(noun)
-    if joint.word == "by":
-        passive = words_of(link) & lexicon.COPULAS and not words_of(link) & lexicon.CLAUSE_OPENERS
-        return noun.kind in CONTENT and bool(not noun.novel or passive)
-    if sentence is not side.sentence:
-        return joint.key in _APPOSING or (joint.word in _PLACING and noun.word in _EQUATING)
-    between = [term for term in link if term.start > offered[-1].start]
-    direct = not any(term.kind is Kind.WORD and term.novel for term in between)
-    return joint.key in _APPOSING or (joint.word in _PLACING and (direct or noun.word in _EQUATING))
-
-
-def _is_name(term: Term) -> bool:
+def is_name(term: Term) -> bool:
     return term.kind is Kind.NAME and term.start > 0
-
-
-@cache
-def _sortals() -> frozenset[str]:
-    return frozenset(map(stem, lexicon.SORTALS))

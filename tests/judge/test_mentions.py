@@ -1,7 +1,11 @@
 """A reply that names another's answer without giving it. No model is needed to tell."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from venire.judge.engine import Judge
+from venire.judge.settings import JudgeSettings
 from venire.judge.types import Question
 
 MAKER = Question("Who makes the sensors?")
@@ -15,7 +19,7 @@ def compared(judge, question, first, second):
 @pytest.mark.parametrize(
     ("reply", "offered"),
     [
-        ("A spin-off from Heron Works.", "off"),
+        ("A spinoff from Heron Works.", "spinoff"),
         ("The sensors are made by a rival of Heron Works.", "rival"),
         ("Egret makes them and ships them to Heron Works.", "egret"),
         ("Egret, which split from Heron Works.", "egret"),
@@ -48,3 +52,19 @@ def test_a_sort_of_thing_is_the_thing(exact):
 def test_a_date_for_the_opposite_event_splits(exact):
     found = compared(exact, Question("When does the freeze begin?"), "3 June 2030", "It ends on 3 June 2030.")
     assert (found.agree, found.stage) == (False, "clash")
+
+
+WORDS = (
+    "A a The Heron Egret Plan makes made sensors is by of to in which that it as after under , . ( : 5 use"
+)
+REPLIES = st.lists(st.sampled_from(WORDS.split()), min_size=1, max_size=9).map(" ".join)
+QUESTIONS = ["Who makes the sensors?", "Where are the sensors made?", "What makes sensors. _"]
+EXACT = Judge(JudgeSettings(preset="exact"))
+
+
+@settings(derandomize=True, max_examples=150, deadline=None, database=None)
+@given(st.sampled_from(QUESTIONS), st.lists(REPLIES, min_size=4, max_size=4))
+def test_jumbled_clauses_are_judged_the_same_in_either_order(question, replies):
+    found = EXACT.assess(Question(question), replies)
+    EXACT.forget()
+    assert EXACT.assess(Question(question), replies[::-1]) == found
