@@ -48,7 +48,7 @@ class Deberta:
         for layer in self._layers[:-1]:
             states = self._advance(layer, states, lengths, states, lengths)
         # The classifier reads only the first token, so the last layer need not work out the others.
-        firsts = torch.stack([own[0] for own in states.split(lengths)])
+        firsts = torch.stack([own[0] for own in torch.split(states, lengths)])
         firsts = self._advance(self._layers[-1], states, lengths, firsts, [1] * len(lengths))
         logits: Tensor = self._classifier.classifier(self._classifier.pooler(firsts[:, None]))
         return logits
@@ -67,9 +67,9 @@ class Deberta:
     ) -> Tensor:
         """The next layer's states of `wanted`, which holds the first `counts` tokens of each input."""
         attention = layer.stock.attention
-        queries = self._by_head(attention.self.query_proj(wanted)).split(counts, dim=1)
-        keys = self._by_head(attention.self.key_proj(states)).split(lengths, dim=1)
-        values = self._by_head(attention.self.value_proj(states)).split(lengths, dim=1)
+        queries = torch.split(self._by_head(attention.self.query_proj(wanted)), counts, dim=1)
+        keys = torch.split(self._by_head(attention.self.key_proj(states)), lengths, dim=1)
+        values = torch.split(self._by_head(attention.self.value_proj(states)), lengths, dim=1)
         attended = [self._attend(layer, *own) for own in zip(queries, keys, values, strict=True)]
         mixed = attention.output(torch.cat(attended, dim=1).transpose(0, 1).flatten(1), wanted)
         advanced: Tensor = layer.stock.output(layer.stock.intermediate(mixed), mixed)
@@ -85,7 +85,7 @@ class Deberta:
         return torch.bmm(scores.baddbmm_(queries, keys.mT, beta=scale, alpha=scale).softmax(2), values)
 
     def _by_head(self, states: Tensor) -> Tensor:
-        return states.unflatten(1, (self._heads, -1)).transpose(0, 1)  # type: ignore[no-any-return,no-untyped-call]
+        return torch.unflatten(states, 1, (self._heads, -1)).transpose(0, 1)
 
 
 def quickened(classifier: Any, probe: Encoding) -> Deberta | None:
