@@ -57,7 +57,8 @@ def test_a_model_without_nli_labels_is_refused(judge, tmp_path):
 
 
 def test_a_missing_extra_says_what_to_install(monkeypatch):
-    monkeypatch.delitem(sys.modules, "venire.judge.models", raising=False)
+    for module in ("models", "embedding"):
+        monkeypatch.delitem(sys.modules, f"venire.judge.{module}", raising=False)
     monkeypatch.setitem(sys.modules, "sentence_transformers", None)
     with pytest.raises(UnavailableError, match=r'pip install "\.\[coordinator\]" in a checkout'):
         Judge(JudgeSettings()).load()
@@ -93,3 +94,13 @@ except UnavailableError as error:
 def test_bad_settings_are_refused(fields):
     with pytest.raises(ValidationError):
         JudgeSettings(**fields)
+
+
+def test_the_default_model_takes_the_quick_pass_and_the_stock_one_agrees(judge, monkeypatch):
+    pairs = [("The pump failed at noon.", "The pump is broken."), ("It is safe.", "It is not safe to drink.")]
+    models = judge.models()
+    quick = models.infer(pairs)
+    assert models._cross_encoder._quick is not None
+    monkeypatch.setattr(models._cross_encoder, "_quick", None)
+    models.forget()
+    assert models.infer(pairs) == quick

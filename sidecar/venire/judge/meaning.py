@@ -4,6 +4,7 @@ from venire.judge import lexicon, phrases
 from venire.judge.answer import Answer
 from venire.judge.asked import Asked
 from venire.judge.clashes import against
+from venire.judge.mentions import only_mentioned, rival_offers
 from venire.judge.narrowing import limited, narrowed
 from venire.judge.oracle import Oracle
 from venire.judge.overlap import Overlap, Side
@@ -11,7 +12,15 @@ from venire.judge.paraphrases import describe, paraphrase, unrelated
 from venire.judge.scoring import Weights
 from venire.judge.terms import Kind, Term
 from venire.judge.types import Comparison
-from venire.judge.voices import displaced, rival_governors, turned
+from venire.judge.voices import (
+    displaced,
+    recipient,
+    reversed_question,
+    rival_complements,
+    rival_governors,
+    superseded,
+    turned,
+)
 from venire.judge.weighing import weigh
 
 _HARMLESS = 0.5  # the contradiction below which a swapped word beside the same name or value changes nothing
@@ -20,16 +29,12 @@ _HARMLESS = 0.5  # the contradiction below which a swapped word beside the same 
 def compare_leads(
     asked: Asked, answers: tuple[Answer, Answer], overlap: Overlap, oracle: Oracle, weights: Weights
 ) -> Comparison:
-    for (side, other), answer in zip(overlap.both_ways, reversed(answers), strict=True):
-        if why := (
-            narrowed(asked, side, other, answer.rest)
-            or _none_against_value(side, other)
-            or displaced(asked, side, other, answer.rest)
-            or turned(asked, side, other)
-        ):
-            return Comparison(False, "clash", why)
-    if governors := rival_governors(overlap):
+    if why := _answer_shifted(asked, answers, overlap):
+        return Comparison(False, "clash", why)
+    if governors := rival_governors(overlap) or rival_offers(asked, overlap):
         return paraphrase(asked, overlap, oracle, against(*governors))
+    if complements := rival_complements(overlap):
+        return paraphrase(asked, overlap, oracle, against(*complements), whole=True)
     if why := _delicate(asked, overlap):
         return paraphrase(asked, overlap, oracle, why)
     head = _common_head(asked, overlap)
@@ -46,6 +51,23 @@ def compare_leads(
     if asked.open:
         return paraphrase(asked, overlap, oracle, "they are worded apart")
     return weigh(asked, answers, overlap, oracle, weights)
+
+
+def _answer_shifted(asked: Asked, answers: tuple[Answer, Answer], overlap: Overlap) -> str | None:
+    """What one reply adds to the shared words, or does with them, that makes another answer."""
+    for (side, other), (ours, theirs) in zip(overlap.both_ways, (answers, answers[::-1]), strict=True):
+        if why := (
+            narrowed(asked, side, other, theirs.rest)
+            or _none_against_value(side, other)
+            or displaced(asked, side, other, theirs.rest)
+            or turned(asked, side, other)
+            or reversed_question(asked, side)
+            or recipient(asked, side, other)
+            or only_mentioned(asked, side, other, (ours.rest, theirs.rest))
+            or superseded(asked, side, ours.rest)
+        ):
+            return why
+    return None
 
 
 def _none_against_value(side: Side, other: Side) -> str | None:
