@@ -109,6 +109,16 @@ def test_an_incident_s_next_step_follows_its_preview(served, page):
     expect(page.locator(".timeline")).to_contain_text("Remove, by operator")
 
 
+def test_a_path_that_begins_with_two_slashes_is_not_taken_for_a_host(served, page):
+    page.goto(f"{served.url}/static/console.css")  # where no script asks for the pulse
+    page.context.clear_cookies()
+    link = sign_in_link(served.layout.config(Role.OPERATOR, "operator"), served.url)
+    path = f"{served.url.removeprefix('http:')}/rounds"
+    page.goto(f"{served.url}{path}#{link.partition('#')[2]}")
+    expect(page.get_by_role("heading", name="Not found")).to_be_visible()
+    assert page.url == f"{served.url}{path}"
+
+
 def test_a_link_from_another_site_opens_its_page_until_the_operator_signs_out(served, page):
     escalation = escalate(served)
     other = page.context.new_page()

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.console.visitor import POLICY, PUBLIC_URL, Page, audited, call_audit, escalate, refusal
-from tests.desk import Desk, unique
+from tests.desk import SPLIT, Desk, eventually, unique
 from tests.receiver import Receiver
 from tests.swarm import fresh
 from venire.attest.bundle import decode_bundle
@@ -80,6 +80,23 @@ def test_a_reply_too_long_for_its_box_says_so_and_an_erased_round_still_shows(se
         assert ("The text was erased" in page.text, escalation.question in page.text) == (True, False)
 
 
+def test_a_shadow_round_and_an_expired_one_show_and_cannot_be_settled(served, visitor):
+    def check(round_id, words):
+        page = visitor.page(f"/rounds/{round_id}").text
+        assert (words in page, "Sign and send" in page) == (True, False)
+        assert visitor.submit(f"/rounds/{round_id}/resolve", choice="1").status_code in (400, 409)
+
+    desk = Desk(served)
+    served.say(*SPLIT)
+    desk.guard(shadow=True)(420)
+    ((shadow, _),) = eventually(desk.stored)
+    check(shadow.certificate.round_id, "It was a shadow round")
+    escalation = Desk(served, "expire_after_s = 1").escalate()
+    assert served.app.wait_for_resolution(escalation).expired
+    check(escalation.round_id, "It expired, which is a refusal")
+    assert all(f"/rounds/{escalation.round_id}" in visitor.page(path).links for path in ("/", "/rounds"))
+
+
 def test_a_typed_answer_is_picked_bare_and_a_written_one_is_checked(served, visitor):
     escalation = escalate(served, *["The count is 4."] * 2, *["The count is 5."] * 2, answer_type="number")
     path = f"/rounds/{escalation.round_id}/resolve"
@@ -95,6 +112,26 @@ def test_supporting_a_claim_lets_its_action_run(served, visitor):
     assert '"cents": 420' in visitor.page(path).text
     visitor.act(f"{path}/resolve", choice="1")
     assert desk.guard()(420) == 420
+
+
+def test_an_action_is_shown_with_its_key(served, visitor):
+    round_id = Desk(served).escalate(key="ticket-17").round_id
+    assert "once for the key ticket-17" in visitor.page(f"/rounds/{round_id}").text
+
+
+def test_a_pick_from_other_answers_than_those_on_offer_signs_nothing(served, visitor):
+    def shown(escalation):
+        tags = visitor.page(f"/rounds/{escalation.round_id}").tags
+        return next(attributes["value"] for _, attributes in tags if attributes.get("name") == "shown")
+
+    escalation, reordered = escalate(served), escalate(served, "5", "5", "4", "4")
+    path = f"/rounds/{escalation.round_id}/resolve"
+    assert refusal(visitor.submit(path, choice="1", shown=shown(reordered))) == (
+        409,
+        "The answers on offer are no longer those on this page. Reload it, and pick again.",
+    )
+    visitor.act(path, choice="1", shown=shown(escalation))
+    assert served.app.wait_for_resolution(escalation).answer == "4"
 
 
 def test_only_the_panel_s_resolvers_may_settle(served, visitor):

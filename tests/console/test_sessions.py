@@ -82,6 +82,21 @@ def test_signing_out_ends_every_copy_of_the_cookie_and_the_link(stranger):
     assert stranger.sign_in(key).status_code == 401
 
 
+def test_a_form_that_is_finished_after_signing_out_changes_nothing(served, visitor):
+    escalation = escalate(served)
+
+    def form():
+        yield b"choice="
+        visitor.page("/")  # by when the form's session has been checked once
+        assert visitor.submit("/sign-out").status_code == 200
+        yield b"1"
+
+    headers = {"origin": served.url, "x-venire-token": visitor.token}
+    response = visitor.post(f"/rounds/{escalation.round_id}/resolve", content=form(), headers=headers)
+    assert (response.status_code, "You have signed out" in response.text) == (401, True)
+    assert is_open(served, escalation)
+
+
 @pytest.mark.parametrize(
     "end", [membership.rotate, lambda to, name: membership.remove(to, Role.OPERATOR, name)]
 )
@@ -164,6 +179,7 @@ def test_bad_input_is_explained(visitor):
         ("/swarm/nobody", 404, "The roster has no member"),
         ("/incidents/zzzzzzzz", 404, "no incident"),
         ("/elsewhere", 404, "There is no such page"),
+        (f"{visitor.url}//elsewhere/rounds", 404, "There is no such page"),
     ]:
         response = visitor.get(path)
         assert (response.status_code, problem in response.text) == (status, True), path

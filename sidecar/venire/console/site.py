@@ -56,7 +56,8 @@ class Site:
 
     def _private(self, handler: Handler) -> Endpoint:
         async def endpoint(request: Request) -> Response:
-            ticket = await self._sessions.resume(request.cookies.get(self._sessions.cookie_name, ""))
+            cookie = request.cookies.get(self._sessions.cookie_name, "")
+            ticket = await self._sessions.resume(cookie)
             request.state.ticket, given = ticket, dict(request.query_params)
             if request.method == "POST":
                 sent = request.headers.get("x-venire-token", "")
@@ -66,6 +67,7 @@ class Site:
                         "for a link to this one."
                     )
                 given = await read_form(request)
+                await self._sessions.resume(cookie)  # a sender can hold its form back until the session ends
             given |= request.path_params
             if any("\0" in value for value in given.values()):
                 raise errors.BadInputError("The text holds a null character. Take it out.")

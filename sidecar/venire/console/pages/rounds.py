@@ -1,5 +1,7 @@
 """A round with its clusters side by side, the form that settles it, and the list of rounds."""
 
+import hashlib
+import json
 from typing import NamedTuple
 
 from starlette.responses import Response
@@ -7,7 +9,7 @@ from starlette.responses import Response
 from venire.attest.check import Checked, CheckedResolution
 from venire.console.marking import MARKED_CHARS, marked
 from venire.console.visit import Routes, Visit, go_to
-from venire.errors import AttestationError, BadInputError
+from venire.errors import AttestationError, BadInputError, ConflictError
 from venire.judge.types import REFUTED, SUPPORTED, AnswerType, Question
 from venire.store import latest
 from venire.store.search import Selection
@@ -65,6 +67,7 @@ async def one_round(visit: Visit) -> Response:
         for place, own in enumerate(replies)
     ]
     is_open = bool(row.reason and not row.resolution and not row.shadow)
+    offers = await _offers(visit, checked) if is_open else []
     return await visit.page(
         "round",
         checked=checked,
@@ -73,15 +76,22 @@ async def one_round(visit: Visit) -> Response:
         marks=marks,
         marked_chars=MARKED_CHARS,
         is_open=is_open,
-        offers=await _offers(visit, checked) if is_open else [],
+        offers=offers,
+        shown=_digest(offers),
         may_write=checked.matter and not _allowed(checked.matter.question),
     )
 
 
 async def resolve(visit: Visit) -> Response:
     checked, choice = await visit.acting.round(visit.get("id")), visit.get("choice")
+    offers = await _offers(visit, checked)
+    # A pick is a place in a list that the judge makes, and it may have been upgraded since the page was.
+    if choice.isdecimal() and visit.get("shown") not in ("", _digest(offers)):
+        raise ConflictError(
+            "The answers on offer are no longer those on this page. Reload it, and pick again."
+        )
     answers: dict[str, str | None] = {"write": visit.get("answer"), "reject": None}
-    answers |= {str(place): offer.text for place, offer in enumerate(await _offers(visit, checked), 1)}
+    answers |= {str(place): offer.text for place, offer in enumerate(offers, 1)}
     if choice not in answers:
         raise BadInputError("Pick an answer, write one, or reject.")
     await visit.acting.resolve(checked, answers[choice], visit.get("note"))
@@ -105,6 +115,10 @@ async def _offers(visit: Visit, checked: Checked) -> list[Offer]:
             text = (await visit.acting.backing.assess(question, [text])).readings[text].span or text
         givers[text] = (*givers.get(text, ()), number)
     return [Offer(text, givers.get(text, ())) for text in _allowed(question) or givers]
+
+
+def _digest(offers: list[Offer]) -> str:
+    return hashlib.sha256(json.dumps([offer.text for offer in offers]).encode()).hexdigest()
 
 
 def _allowed(question: Question) -> tuple[str, ...]:

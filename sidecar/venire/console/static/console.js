@@ -26,13 +26,16 @@ async function post(url, fields) {
   }
 }
 
+// With its origin, since a path that begins with // would name another host.
+const here = () => location.origin + location.pathname + location.search;
+
 // Not a reload, which would count as cross-site again after a link from elsewhere, and carry no cookie.
-const enter = () => location.replace(location.pathname + location.search);
+const enter = () => location.replace(here());
 
 async function signIn() {
   const key = new URLSearchParams(location.hash.slice(1)).get("key");
   if (key) {
-    history.replaceState(null, "", location.pathname + location.search);
+    history.replaceState(null, "", here());
     const reply = await post("/sign-in", { key });
     if (reply.token) {
       localStorage.setItem("token", reply.token);
