@@ -14,9 +14,11 @@ from tests.observability.doctoring import doctor, said
 from tests.postgres import run_sql
 from tests.replicas import configure
 from tests.swarm import write_cluster
+from venire.agents.a2a_settings import A2ASettings
 from venire.attest.roster import Principal, Role
 from venire.cluster import membership, pki
 from venire.doctor import store as store_checks
+from venire.doctor.models import check_agent
 from venire.errors import BadInputError
 from venire.store import shared
 from venire.store.database import Database
@@ -236,3 +238,12 @@ def test_a_database_that_is_down_is_named_without_its_password(layout, coordinat
     findings = doctor(coordinator)
     assert "Start PostgreSQL" in said(findings, "store", status="failure")
     assert "hunter2" not in str(findings)
+
+
+@pytest.mark.parametrize(("code", "status"), [(200, "ok"), (404, "failure")])
+async def test_an_a2a_agent_is_asked_for_its_card(code, status):
+    async with ScriptedServer() as server:
+        server.play(Response(status=code))
+        finding = await check_agent("a", A2ASettings(url=server.url))
+    assert finding.status == status
+    assert "/.well-known/agent-card.json" in server.requests[0].line

@@ -10,7 +10,7 @@ from venire.doctor.certificates import check_certificates
 from venire.doctor.findings import Check, Finding, Status
 from venire.doctor.holders import Holder, find_holders
 from venire.doctor.members import member_findings
-from venire.doctor.models import check_endpoint, check_models
+from venire.doctor.models import check_agent, check_models
 from venire.doctor.own_sidecar import check_own_sidecar
 from venire.doctor.replicas import Visit, replica_findings, visit
 from venire.doctor.store import check_store
@@ -66,7 +66,7 @@ async def _of_members(holders: list[Holder], visits: list[Visit], roster: Roster
     # A cluster's folder also holds the files of sidecars that run elsewhere.
     if len(holders) == 1 or not findings:
         findings += await asyncio.gather(*(check_own_sidecar(*sidecar) for sidecar in sidecars))
-    endpoints = (check_endpoint(own.member, own.agent) for _, own in sidecars if own.agent)
+    endpoints = (check_agent(own.member, own.agent) for _, own in sidecars if own.agent)
     return [*findings, *await asyncio.gather(*endpoints)]
 
 

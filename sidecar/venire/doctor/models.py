@@ -1,4 +1,4 @@
-"""Whether the coordinator's models are on disk, and whether a member's chat endpoint answers."""
+"""Whether the coordinator's models are on disk, and whether a member's endpoint answers."""
 
 import asyncio
 import os
@@ -6,6 +6,9 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
+import httpx
+
+from venire.agents.a2a_settings import A2ASettings
 from venire.agents.chat_failures import NoAnswerError, StatusError
 from venire.agents.chat_http import Endpoint
 from venire.agents.chat_reply import only_model
@@ -16,6 +19,7 @@ from venire.errors import BadInputError
 
 INSTALL_EXTRA = "Where the coordinator runs, install Venire with its `coordinator` extra."
 _LISTING_S = 10.0
+_LOOPBACK = ("all://localhost", "all://127.0.0.1", "all://[::1]")  # which no proxy may capture
 _NEEDED = ("config.json", "*.safetensors", "tokenizer*.json")
 
 
@@ -49,6 +53,25 @@ def _on_disk(about: About, name: str, revision: str | None) -> Finding:
     )
     offline = os.environ.get("HF_HUB_OFFLINE", "").lower() in ("1", "true", "yes", "on")
     return (about.failure if offline else about.warning)(f"{name} is not in the cache.", mend)
+
+
+async def check_agent(member: str, settings: ChatSettings | A2ASettings) -> Finding:
+    if isinstance(settings, ChatSettings):
+        return await check_endpoint(member, settings)
+    about, remedy = About(Check.MODELS, member), "Correct `url` in [agent], or start the agent."
+    try:
+        async with (
+            httpx.AsyncClient(timeout=_LISTING_S, mounts=dict.fromkeys(_LOOPBACK)) as http,
+            http.stream("GET", settings.card_url) as response,
+        ):
+            status = response.status_code
+    except httpx.HTTPError as error:
+        return about.failure(f"Its A2A agent cannot be reached ({type(error).__name__}).", remedy)
+    if status in (200, 401, 403):
+        return about.ok(
+            "Its A2A agent serves its card" + ("." if status == 200 else ", to those with a key.")
+        )
+    return about.failure(f"Its A2A agent's card gives HTTP {status}.", remedy)
 
 
 async def check_endpoint(member: str, settings: ChatSettings) -> Finding:
