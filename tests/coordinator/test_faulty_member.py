@@ -18,7 +18,7 @@ from venire_client.v1 import cluster_pb2 as pb
 from venire_client.v1 import cluster_pb2_grpc as stubs
 
 
-class Faulty:
+class Faulty(stubs.PeerServiceServicer):
     """`respond` gives the responses to each query."""
 
     def __init__(self, swarm):
