@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from tests.chaos.disk import small_disk
-from tests.chaos.links import Links
+from tests.chaos.links import run_links
 from tests.postgres import run_postgres
 from tests.replicas import add_replica, configure
 from tests.swarm import free_port_range, run_swarm
@@ -66,7 +66,7 @@ def set_arena(on_postgres, folder=None):
     """`folder` keeps the cluster and its logs after the run."""
     with contextlib.ExitStack() as stack:
         folder = folder or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="venire-chaos-")))
-        disk, links = stack.enter_context(small_disk()), stack.enter_context(contextlib.closing(Links()))
+        disk, links = stack.enter_context(small_disk()), stack.enter_context(run_links())
         postgres = stack.enter_context(run_postgres(True, disk.folder)) if on_postgres else None
         members = [*(NewMember(name, votes=False) for name in CALLERS), *map(NewMember, HONEST + LIARS)]
         first_port = free_port_range()
@@ -76,7 +76,7 @@ def set_arena(on_postgres, folder=None):
         swarm.cluster.start(*list(coordinators.values())[1:])
         for name in HONEST + LIARS:
             swarm.client(name).agent(max_concurrent=128)(honest if name in HONEST else lying)
-        yield Arena(swarm, coordinators, links.by_name, disk, postgres)
+        yield Arena(swarm, coordinators, links, disk, postgres)
 
 
 def _wire(layout, links, free, disk, postgres):

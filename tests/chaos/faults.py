@@ -32,19 +32,19 @@ def _paused(arena, names):
 
 
 @contextmanager
-def _links(arena, rng, harm):
+def _links(arena, rng, *harm):
     """One of each kind, so that no run misses the database's or a coordinator's."""
     to_members = [f"to {name}" for name in HONEST + LIARS]
     kinds = [to_members, [f"to {name}" for name in arena.coordinators]]
     kinds += [[f"{name} to the database" for name in arena.coordinators]] if arena.postgres else []
     names = [rng.choice(kind) for kind in kinds]
     for name in names:
-        harm(arena.links[name])
+        arena.links.act(name, *harm)
     try:
         yield ", ".join(names)
     finally:
         for name in names:
-            arena.links[name].mend()
+            arena.links.act(name, "mend")
 
 
 def _some(rng, names):
@@ -68,16 +68,15 @@ def pause_sidecars(arena, rng):
 
 
 def cut_links(arena, rng):
-    return _links(arena, rng, lambda link: link.cut())
+    return _links(arena, rng, "cut")
 
 
 def freeze_links(arena, rng):
-    return _links(arena, rng, lambda link: link.freeze())
+    return _links(arena, rng, "freeze")
 
 
 def delay_links(arena, rng):
-    seconds = rng.uniform(0.02, 0.2)
-    return _links(arena, rng, lambda link: link.delay(seconds))
+    return _links(arena, rng, "delay", rng.uniform(0.02, 0.2))
 
 
 @contextmanager

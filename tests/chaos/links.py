@@ -2,7 +2,9 @@
 
 import asyncio
 import contextlib
+import multiprocessing
 import threading
+from multiprocessing.managers import BaseManager
 
 from venire.transport.addresses import split_address
 from venire.transport.process import new_loop
@@ -60,29 +62,29 @@ class Link:
 
 
 class Links:
-    """They run in a thread of their own."""
-
     def __init__(self):
-        self.by_name, self._servers, self._loop = {}, [], new_loop()
-        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
-        self._thread.start()
+        self._by_name, self._servers, self._loop = {}, [], new_loop()
+        threading.Thread(target=self._loop.run_forever, daemon=True).start()
 
     def add(self, name, address, target):
-        link = self.by_name[name] = Link(self._loop, address, target)
+        link = self._by_name[name] = Link(self._loop, address, target)
         listening = asyncio.start_server(link.relay, *split_address(address))
         self._servers.append(asyncio.run_coroutine_threadsafe(listening, self._loop).result())
         return address
 
-    def close(self):
-        asyncio.run_coroutine_threadsafe(self._end(), self._loop).result()
-        self._loop.call_soon_threadsafe(self._loop.stop)
-        self._thread.join()
-        self._loop.close()
+    def act(self, name, action, *arguments):
+        getattr(self._by_name[name], action)(*arguments)
 
-    async def _end(self):
-        for server in self._servers:
-            server.close()
-        tasks = asyncio.all_tasks() - {asyncio.current_task()}
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+
+class _Host(BaseManager):
+    pass
+
+
+_Host.register("Links", Links)
+
+
+@contextlib.contextmanager
+def run_links():
+    """In a process of their own, or every statement to the database would wait for the clients' threads."""
+    with _Host(ctx=multiprocessing.get_context("spawn")) as host:
+        yield host.Links()
