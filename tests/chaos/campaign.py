@@ -30,7 +30,7 @@ class Report:
     problems: list[str] = field(default_factory=list)
 
 
-def run(arena, seed, operations, *, lengths_s=(1, 2, 3, 14), calm_s=5.0, most_s=3600, tell=lambda _: None):
+def run(arena, seed, operations, *, lengths_s=(1, 2, 3, 14), calm_s=10.0, most_s=3600, tell=lambda _: None):
     """Every fault at least once, and on until `operations` rounds and writes were acknowledged.
 
     The longest fault outlasts the time for which PostgreSQL keeps a silent coordinator's locks.

@@ -11,7 +11,7 @@ from tests.chaos.arena import CALLERS
 from tests.chaos.history import Told, digest_of
 from venire_client import BlockedError, Source, VenireError
 
-_THREADS_A_CALLER = 4
+_THREADS_A_CALLER = 5  # of which the first writes, so that no round waits behind the queue of writes
 _PAUSE_S = 0.2
 
 
@@ -27,7 +27,9 @@ class Load:
         stop = threading.Event()
         threads = [
             threading.Thread(
-                target=self._work, args=(name, random.Random(f"{self._seed}{name}{n}"), stop), daemon=True
+                target=self._work,
+                args=(name, random.Random(f"{self._seed}{name}{n}"), stop, n == 0),
+                daemon=True,
             )
             for name in CALLERS
             for n in range(_THREADS_A_CALLER)
@@ -74,13 +76,15 @@ class Load:
         with contextlib.suppress(BlockedError), self.clients[caller].guarded("pay", {"order": number}, claim):
             self.history.acted.append((f"pay {number}", is_true))
 
-    def _work(self, caller, rng, stop):
+    def _work(self, caller, rng, stop, writes):
         call = None
         while not stop.is_set():
-            if call is None and rng.random() < 0.15:
+            if call is None and rng.random() < 0.1:
                 call = self._latest.get(caller)
             if call is None:
-                (kind,) = rng.choices((self.ask, self.submit, self.write, self.act), (55, 15, 20, 10))
+                (kind,) = rng.choices(
+                    (self.ask, self.submit, self.write, self.act), (0, 0, 1, 0) if writes else (14, 4, 0, 2)
+                )
                 call = self._latest[caller] = kind, next(self._numbers)
             try:
                 call[0](caller, call[1])

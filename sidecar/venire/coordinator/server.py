@@ -1,6 +1,7 @@
 """Starts a coordinator, and serves until it is told to stop."""
 
 import asyncio
+import sys
 from contextlib import AsyncExitStack
 
 import structlog
@@ -20,6 +21,10 @@ from venire.transport.process import settle_heap, until
 from venire.transport.serving import Port, require_free, serve_probes
 from venire.transport.tls import server_credentials
 from venire.transport.watched import Watched
+
+# Each statement gives up the interpreter. By default it would then wait 5 ms behind a scan, holding the lock
+# on writes.
+_SWITCH_S = 0.0005
 
 log = structlog.get_logger()
 
@@ -71,6 +76,7 @@ async def serve(settings: CoordinatorSettings, judge: Judge, stop: asyncio.Event
         for work in parts.scheduled:
             stack.callback(asyncio.create_task(work()).cancel)
         settle_heap()
+        sys.setswitchinterval(_SWITCH_S)
         log.info(
             "ready", listen=settings.listen, roster_version=credentials.roster.version, judge=judge.version()
         )
