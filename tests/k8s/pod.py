@@ -39,6 +39,8 @@ class Pod:
     def start(self, container, sources):
         env = self._links | sources.environment(container)
         env = {name: value.replace("0.0.0.0:", f"{self.ip}:") for name, value in env.items()}
+        if "VENIRE_CONSOLE" in env:
+            env["VENIRE_CONSOLE"] = env["VENIRE_CONSOLE"].replace("127.0.0.1", self.ip)
         env |= dict.fromkeys(("VENIRE_LOCAL", "VENIRE_ADDRESS"), f"{self.ip}:7410")
         env |= {
             "PATH": f"{Path(sys.executable).parent}:/usr/bin:/bin",
