@@ -107,10 +107,10 @@ def main() -> None:
         print(f"{options.agents:,} agents. CPU in ms, growth of the database in kB, coordinator in MB.")
         print(f"{'Each':<22}{'its CPU':>10}{'database':>10}{'kB':>8}{'MB':>8}{'per s':>8}")
         meter.row("round, while dialling", _round, options.agents // 2)
-        meter.row("round of 7", _round, 400)
+        meter.row("round of 7", _round, 300)
         meter.row("write, while loading", _write, CALLERS)
-        meter.row("write", _write, 100)
-        meter.row("recall", _recall, 200)
+        meter.row("write", _write, 40)
+        meter.row("recall", _recall, 100)
         meter.row("idle second", lambda _: time.sleep(CALLERS), 4 * CALLERS)
 
 

@@ -2,11 +2,13 @@
 
 import asyncio
 import contextlib
-import logging
 import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
+
+import grpc
 
 from venire.logs import configure_logs
 from venire.settings import load_settings
@@ -14,7 +16,8 @@ from venire.sidecar.server import serve
 from venire.sidecar.settings import SidecarSettings
 from venire.transport.addresses import bind_problem
 from venire.transport.process import new_loop
-from venire_client import Client
+from venire_client.v1 import sidecar_pb2 as pb
+from venire_client.v1.sidecar_pb2_grpc import SidecarServiceStub
 
 
 @contextlib.contextmanager
@@ -43,18 +46,28 @@ async def _sidecars(folders: list[Path]) -> None:
     await asyncio.to_thread(sys.stdin.read)
 
 
-def _agents(folders: list[Path]) -> None:
-    logging.disable(logging.WARNING)
-    clients = [Client(folder) for folder in folders]
-    for client in clients:
-        client.agent(max_concurrent=2)(lambda _query: "42")
+async def _agents(folders: list[Path]) -> None:
+    """On the bare stream, since a thousand clients' threads would take the whole machine."""
+    tasks = [asyncio.create_task(_answer(await _greeted(folder))) for folder in folders]
     print("ready", flush=True)
-    sys.stdin.read()
+    await asyncio.gather(asyncio.to_thread(sys.stdin.read), *tasks)
+
+
+async def _greeted(folder: Path) -> Any:
+    address = load_settings(SidecarSettings, folder / "sidecar.toml").local
+    stub = SidecarServiceStub(grpc.aio.insecure_channel(address, [("grpc.enable_http_proxy", 0)]))
+    stream = stub.Serve(metadata=[("authorization", f"Bearer {(folder / 'token').read_text().strip()}")])
+    await stream.write(pb.ServeRequest(hello=pb.Hello()))
+    await stream.read()
+    return stream
+
+
+async def _answer(stream: Any) -> None:
+    while message := await stream.read():
+        if message.HasField("query"):
+            await stream.write(pb.ServeRequest(answer=pb.Answer(round_id=message.query.round_id, text="42")))
 
 
 if __name__ == "__main__":
-    found = sorted(Path(sys.argv[2]).iterdir())
-    if sys.argv[1] == "agents":
-        _agents(found)
-    else:
-        new_loop().run_until_complete(_sidecars(found))
+    run = _agents if sys.argv[1] == "agents" else _sidecars
+    new_loop().run_until_complete(run(sorted(Path(sys.argv[2]).iterdir())))
