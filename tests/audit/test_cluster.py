@@ -62,6 +62,9 @@ MEMBERS_ONLY = {"Decide", "GetDecision", "UseApproval", "ListRevisions"}
 OF_SIDECARS = {"SidecarService", "MemoryService", "PeerService"}
 
 
+pytestmark = pytest.mark.full  # slow: it runs clusters of its own
+
+
 @pytest.fixture(scope="module")
 def lived(tmp_path_factory):
     folder = tmp_path_factory.mktemp("audit")

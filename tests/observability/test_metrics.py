@@ -32,6 +32,9 @@ watch = false
 """
 
 
+pytestmark = pytest.mark.full  # slow: it runs clusters of its own
+
+
 @pytest.fixture(scope="module")
 def swarm(tmp_path_factory):
     """Its own, since gauges count the whole store. A caller may have one round open, and d one query."""

@@ -23,6 +23,9 @@ def nothing(_connection):
     pass
 
 
+pytestmark = pytest.mark.full  # slow: it runs clusters of its own
+
+
 @pytest.fixture(scope="module")
 def used(tmp_path_factory):
     """A stopped cluster, a backup that was made while it ran, and what its store holds."""
@@ -63,7 +66,6 @@ def test_a_backup_is_restored_into_either_kind_of_store(used, place, tmp_path):
     assert (tmp_path / "again.db").stat().st_mode & 0o777 == 0o600
 
 
-@pytest.mark.full
 def test_a_move_keeps_everything_and_closes_the_old_file(used, postgres, tmp_path):
     layout, url = copy_of(used[0], tmp_path), postgres.new_database()
     old = layout.root / "coordinator/venire.db"
