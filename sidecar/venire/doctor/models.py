@@ -5,12 +5,13 @@ import os
 from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import httpx
 
 from venire.agents.a2a_settings import A2ASettings
 from venire.agents.chat_failures import NoAnswerError, StatusError
-from venire.agents.chat_http import Endpoint
+from venire.agents.chat_http import Endpoint, client_for
 from venire.agents.chat_reply import only_model
 from venire.agents.chat_settings import ChatSettings
 from venire.coordinator.settings import CoordinatorSettings
@@ -19,7 +20,6 @@ from venire.errors import BadInputError
 
 INSTALL_EXTRA = "Where the coordinator runs, install Venire with its `coordinator` extra."
 _LISTING_S = 10.0
-_LOOPBACK = ("all://localhost", "all://127.0.0.1", "all://[::1]")  # which no proxy may capture
 _NEEDED = ("config.json", "*.safetensors", "tokenizer*.json")
 
 
@@ -61,8 +61,8 @@ async def check_agent(member: str, settings: ChatSettings | A2ASettings) -> Find
     about, remedy = About(Check.MODELS, member), "Correct `url` in [agent], or start the agent."
     try:
         async with (
-            httpx.AsyncClient(timeout=_LISTING_S, mounts=dict.fromkeys(_LOOPBACK)) as http,
-            http.stream("GET", settings.card_url) as response,
+            client_for(urlsplit(settings.card_url).hostname or "", 1) as http,
+            http.stream("GET", settings.card_url, timeout=_LISTING_S) as response,
         ):
             status = response.status_code
     except httpx.HTTPError as error:
