@@ -169,3 +169,11 @@ def test_a_time_in_a_file(written):
 def test_a_time_that_is_no_whole_day_is_refused(written):
     with pytest.raises(BadInputError, match="Write it as 2027-03-01"):
         seconds_of(written, "It")
+
+
+@pytest.mark.parametrize("question", [FEE, BEDS, GERMAN, Question("何人いますか", AnswerType.NUMBER)])
+@pytest.mark.parametrize(
+    "digits", ["0", "7", "007", "1250", "8810", "2027", "9" * 40, "9" * 41, "４２", "٤٢"]
+)
+def test_digits_alone_read_as_they_do_on_a_line_of_prose(question, digits):
+    assert read_answer(question, digits) == read_answer(question, f"{digits}\n")

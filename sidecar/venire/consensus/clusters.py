@@ -46,6 +46,9 @@ class Agreement:
 
     def cliques(self, among: Collection[str]) -> list[Members]:
         """Every set of these members that agrees pairwise and that no other of them could join."""
+        if len(self._members) == 1:
+            clique = tuple(filter(among.__contains__, self._members[0]))
+            return [clique] if clique else []
         present = sum(1 << i for i, members in enumerate(self._members) if any(m in among for m in members))
         return [
             tuple(sorted(m for i in _bits(clique) for m in self._members[i] if m in among))

@@ -14,7 +14,7 @@ from venire.text.splitter import split_sentences
 from venire.text.terms import Term, TermKind
 from venire.values.documents import canonical_json
 from venire.values.markup import normalised, split_code, without_reasoning
-from venire.values.question import AnswerType
+from venire.values.question import AnswerType, Question
 from venire.values.reader import Stated, read_answer
 
 _MAX_INTRODUCTION_CHARS = 40
@@ -22,12 +22,7 @@ _MAX_INTRODUCTION_CHARS = 40
 
 def read(asked: ParsedQuestion, reply: str) -> ParsedReply:
     if asked.question.answer_type is not AnswerType.AUTO:
-        found = read_answer(asked.question, reply)
-        return (
-            ParsedReply(Reading(found.text), stated=found)
-            if isinstance(found, Stated)
-            else abstain(found.why)
-        )
+        return read_typed(asked.question, reply)
     said = without_reasoning(reply)
     prose, code = split_code(said)
     if code and prose.strip().endswith(":") and len(prose) < _MAX_INTRODUCTION_CHARS:
@@ -38,6 +33,11 @@ def read(asked: ParsedQuestion, reply: str) -> ParsedReply:
     if code and not prose.strip():
         return _document("\n".join(code))
     return _read_prose(asked, find_marked(normalised(prose)), code)
+
+
+def read_typed(question: Question, reply: str) -> ParsedReply:
+    found = read_answer(question, reply)
+    return ParsedReply(Reading(found.text), stated=found) if isinstance(found, Stated) else abstain(found.why)
 
 
 def _document(spelling: str) -> ParsedReply:

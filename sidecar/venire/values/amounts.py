@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from fractions import Fraction
 
 from venire.values.forms import FoundValue, Place
 from venire.values.languages import LETTER, UNSPACED, Style, words_in
@@ -11,7 +12,7 @@ from venire.values.plain import PlainForm
 from venire.values.quantities import may_open_quantity, read_quantity
 from venire.values.scales import read_scale
 from venire.values.stated import Amount, Stated
-from venire.values.types import TwoReadingsError
+from venire.values.types import Quantity, TwoReadingsError
 from venire.values.units import unit_named
 
 _SUM = re.compile(r"[-+*/×÷x()$€£%\d., ]*\d[%)]? ?[-+*/×÷x] ?[-+*/×÷x()$€£%\d., ]+= ?(?=[^=]+$)")
@@ -22,6 +23,16 @@ _NEXT_WORD = re.compile(
 _OWN_SCALE = re.compile(r"\d ?\w+")
 _MAX_LABEL_WORDS = 3
 _MAX_NEW_LABEL_WORDS = 2
+_MAX_WHOLE_DIGITS = 40
+
+
+def whole_number(reply: str) -> Stated | None:
+    """A reply of nothing but digits, as a program gives. No question or language changes how it reads."""
+    padded = reply.startswith("0") and reply != "0"
+    if padded or len(reply) > _MAX_WHOLE_DIGITS or not (reply.isascii() and reply.isdecimal()):
+        return None
+    value = Fraction(int(reply))
+    return Stated(reply, Amount(Quantity(value, value, literal=reply), reply))
 
 
 class AmountForm(PlainForm):

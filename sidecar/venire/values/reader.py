@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from venire.errors import BadInputError
 from venire.values import reasons
-from venire.values.amounts import AmountForm
+from venire.values.amounts import AmountForm, whole_number
 from venire.values.choices import ChoiceForm
 from venire.values.documents import canonical_json
 from venire.values.fields import Fields, fields_in
@@ -34,6 +34,8 @@ def read_answer(question: Question, reply: str) -> Stated | Unstated:
         return Stated(reply.strip(), reply.strip())
     if question.answer_type == AnswerType.VERDICT and reply in (SUPPORTED, REFUTED):
         return Stated(reply, reply)  # a program's reply, for which no language's patterns need be compiled
+    if question.answer_type == AnswerType.NUMBER and (whole := whole_number(reply)):
+        return whole
     if question.answer_type == AnswerType.JSON:
         return _read_json(question, reply)
     said = FENCE.sub("", without_reasoning(reply)).strip()
