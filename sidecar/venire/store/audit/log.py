@@ -11,6 +11,7 @@ from sqlalchemy import ColumnElement, Connection, LargeBinary, bindparam, cast, 
 from venire.attest.audit import Record, decode_record
 from venire.errors import AttestationError
 from venire.store.audit.tables import audit_nodes, audit_records
+from venire.store.backends.prepared import Prepared
 
 
 class Head(NamedTuple):
@@ -62,7 +63,7 @@ def as_bytes(column: ColumnElement[Any]) -> ColumnElement[bytes]:
 _ROW, _OTHER = audit_records.c, audit_records.alias("other").c
 _FOUND_BY = ("at", "kind", "subject", "names", "state")
 _SEALED = select(_ROW.number, as_bytes(_ROW.record), as_bytes(_ROW.seal))
-_HEAD = select(_ROW.number, as_bytes(_ROW.seal)).order_by(_ROW.number.desc()).limit(1)
+_HEAD = Prepared(select(_ROW.number, as_bytes(_ROW.seal)).order_by(_ROW.number.desc()).limit(1))
 _SEAL = select(as_bytes(_ROW.seal)).where(_ROW.number == bindparam("number"))
 _HISTORY = (
     select(as_bytes(_ROW.record))
@@ -73,6 +74,7 @@ _OF_SUBJECT = _SEALED.where(_ROW.subject == bindparam("subject"))
 _LATEST = _OF_SUBJECT.order_by(_ROW.number.desc()).limit(1)
 _SINCE = _OF_SUBJECT.where(_ROW.number >= bindparam("start")).order_by(_ROW.number)
 _ADD = insert(audit_records)
+_ADD_ONE = Prepared(_ADD, (*_FOUND_BY, *Sealed._fields))
 _SAME_SUBJECT = select(_OTHER.state).where(_OTHER.subject == _ROW.subject, _OTHER.state.is_not(None))
 _EXAMINED = _SEALED.add_columns(
     as_bytes(audit_nodes.c.hashes),
@@ -92,8 +94,8 @@ def found_by(record: Record) -> dict[str, Any]:
 
 
 def head(connection: Connection) -> Head:
-    found = connection.execute(_HEAD).first()
-    return Head(found[0] + 1, found[1]) if found else Head()
+    found = _HEAD.rows(connection, {})
+    return Head(found[0][0] + 1, found[0][1]) if found else Head()
 
 
 def holds(connection: Connection, earlier: Head) -> bool:
@@ -101,8 +103,11 @@ def holds(connection: Connection, earlier: Head) -> bool:
 
 
 def add(connection: Connection, rows: Sequence[tuple[Record, Sealed]]) -> None:
-    if rows:
-        connection.execute(_ADD, [found_by(record) | sealed._asdict() for record, sealed in rows])
+    values = [found_by(record) | sealed._asdict() for record, sealed in rows]
+    if len(values) == 1:
+        _ADD_ONE.change(connection, values[0])
+    elif values:
+        connection.execute(_ADD, values)
 
 
 def sealed_from(connection: Connection, start: int, most: int) -> list[Sealed]:

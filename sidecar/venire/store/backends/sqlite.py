@@ -8,6 +8,7 @@ from sqlalchemy import URL, Connection, NullPool, Table, create_engine, event, f
 from sqlalchemy.exc import OperationalError
 
 from venire.store.backends.backend import Host, failure
+from venire.store.backends.prepared import run_on_sqlite
 
 _PRAGMAS = (
     "busy_timeout = 10000",
@@ -39,7 +40,7 @@ class Sqlite:
         event.listen(self.engine, "connect", _prepare)
 
     def begin(self, connection: Connection, statement: str, *, holds_locks: bool) -> None:
-        connection.exec_driver_sql(statement)
+        run_on_sqlite(connection, statement, {})
 
     def look_elsewhere(self) -> None:
         """A file has one place."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, tuple_, update
 
 from venire.errors import ConflictError, RefusedError
+from venire.store.backends.prepared import Prepared
 from venire.store.tables import requests, rounds
 
 ERASED = "erased"  # in the place of a fingerprint
@@ -76,15 +77,17 @@ class NewRound:
 # Building a statement costs more than running it, so those of every round are built once.
 _THIS_REQUEST = (requests.c.caller == bindparam("who")) & (requests.c.id == bindparam("request"))
 _SAME_QUERY = rounds.c.fingerprint == bindparam("query")
-_REQUEST = select(requests.c.fingerprint, requests.c.subject, requests.c.round_id).where(_THIS_REQUEST)
-_HISTORY = select(
-    select(requests.c.fingerprint).where(_THIS_REQUEST).scalar_subquery(),
-    select(requests.c.subject).where(_THIS_REQUEST).scalar_subquery(),
-    select(requests.c.round_id).where(_THIS_REQUEST).scalar_subquery(),
-    select(func.min(rounds.c.id))
-    .where(_SAME_QUERY, rounds.c.stands_until > bindparam("now"))
-    .scalar_subquery(),
-    select(func.count()).where(_SAME_QUERY).scalar_subquery(),
+_REQUEST = Prepared(select(*requests.c["fingerprint", "subject", "round_id"]).where(_THIS_REQUEST))
+_HISTORY = Prepared(
+    select(
+        select(requests.c.fingerprint).where(_THIS_REQUEST).scalar_subquery(),
+        select(requests.c.subject).where(_THIS_REQUEST).scalar_subquery(),
+        select(requests.c.round_id).where(_THIS_REQUEST).scalar_subquery(),
+        select(func.min(rounds.c.id))
+        .where(_SAME_QUERY, rounds.c.stands_until > bindparam("now"))
+        .scalar_subquery(),
+        select(func.count()).where(_SAME_QUERY).scalar_subquery(),
+    )
 )
 _PROGRESS = (
     select(requests.c.round_id, requests.c.fingerprint, rounds.c.open)
@@ -93,13 +96,15 @@ _PROGRESS = (
 )
 _BUNDLE = select(rounds.c.bundle).where(rounds.c.id == bindparam("round"))
 _DECIDE = update(requests).where(_THIS_REQUEST).values(round_id=bindparam("round"), bundle=None)
-_ADD_ROUND, _ADD_REQUEST = insert(rounds), insert(requests)
+_ADD_REQUEST = insert(requests)
+_ADD_DECIDED = Prepared(_ADD_REQUEST, ("caller", "id", "fingerprint", "subject", "round_id"))
+_ADD_ROUND = Prepared(insert(rounds), NewRound.__match_args__)
 
 
 def history(connection: Connection, key: RequestKey, now: float) -> History:
-    found = connection.execute(
-        _HISTORY, {"who": key.caller, "request": key.id, "query": key.query, "now": now}
-    ).one()
+    [found] = _HISTORY.rows(
+        connection, {"who": key.caller, "request": key.id, "query": key.query, "now": now}
+    )
     if found[0]:
         key.require_same(found[0], found[1])
     return History(*found[2:])
@@ -132,7 +137,7 @@ def record(connection: Connection, key: RequestKey, round_: NewRound) -> bytes:
     known, decided = _known(connection, key)
     if decided:
         return certificate(connection, decided)
-    connection.execute(_ADD_ROUND, {name: getattr(round_, name) for name in NewRound.__match_args__})
+    _ADD_ROUND.change(connection, {name: getattr(round_, name) for name in NewRound.__match_args__})
     _link(connection, key, known, round_.id)
     return round_.bundle
 
@@ -186,15 +191,16 @@ def accepted(connection: Connection, caller: str, request_id: str) -> tuple[byte
 
 
 def _known(connection: Connection, key: RequestKey) -> tuple[bool, str | None]:
-    found = connection.execute(_REQUEST, {"who": key.caller, "request": key.id}).first()
-    if found is None:
+    found = _REQUEST.rows(connection, {"who": key.caller, "request": key.id})
+    if not found:
         return False, None
-    key.require_same(found.fingerprint, found.subject)
-    return True, found.round_id
+    [(fingerprint, subject, round_id)] = found
+    key.require_same(fingerprint, subject)
+    return True, round_id
 
 
 def _link(connection: Connection, key: RequestKey, known: bool, round_id: str) -> None:
     if known:
         connection.execute(_DECIDE, {"who": key.caller, "request": key.id, "round": round_id})
     else:
-        connection.execute(_ADD_REQUEST, key.row() | {"round_id": round_id})
+        _ADD_DECIDED.change(connection, key.row() | {"round_id": round_id})

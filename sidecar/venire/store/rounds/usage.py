@@ -7,10 +7,11 @@ from sqlalchemy import Connection, bindparam, func, insert, select, update
 
 from venire.periods import Period
 from venire.rounds.budgets import Allowance
+from venire.store.backends.prepared import Prepared
 from venire.store.tables import usage
 
 _COUNTS = ("rounds", "tokens", "refused", "money")
-_ADD = (
+_ADD = Prepared(
     update(usage)
     .where(
         usage.c.hour == bindparam("when"),
@@ -39,9 +40,7 @@ def add(
 ) -> None:
     hour, counts = Period.HOUR.start(now), dict(zip(_COUNTS, (rounds, tokens, refused, money), strict=True))
     more = {f"more_{name}": count for name, count in counts.items()}
-    if not connection.execute(
-        _ADD, {"when": hour, "who": account.caller, "where": account.panel} | more
-    ).rowcount:
+    if not _ADD.change(connection, {"when": hour, "who": account.caller, "where": account.panel} | more):
         connection.execute(
             insert(usage), {"hour": hour, "caller": account.caller, "panel": account.panel} | counts
         )
