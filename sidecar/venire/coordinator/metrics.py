@@ -12,7 +12,7 @@ from venire.attest.certificate import Certificate
 from venire.memory.rulings import GateOutcome
 from venire.memory.standing import State
 from venire.rounds.reports import Part, parts_of
-from venire.telemetry.metrics import REGISTRY, stage_seconds
+from venire.telemetry.metrics import REGISTRY, by_next_scrape, stage_seconds
 from venire_client.v1 import memory_pb2
 
 A = ParamSpec("A")
@@ -55,11 +55,15 @@ _replies, _consensuses = functools.cache(_REPLIES.labels), functools.cache(_CONS
 
 
 def count_round(certificate: Certificate, shadow: bool, began_at: float) -> None:
+    by_next_scrape(_count_round, certificate, shadow, max(0.0, time.time() - began_at))
+
+
+def _count_round(certificate: Certificate, shadow: bool, took_s: float) -> None:
     panel, unheard = certificate.policy.panel, certificate.unheard
     _rounds(panel.name, certificate.outcome, certificate.reason or "", str(shadow).lower()).inc()
     if certificate.basis:
         _consensuses(panel.name, certificate.basis).inc()
-    stage_seconds("round").observe(max(0.0, time.time() - began_at))
+    stage_seconds("round").observe(took_s)
     quorum = panel.terms(len(certificate.ballots) + len(unheard)).q
     for member, part in parts_of(certificate, quorum).items():
         _ballots(member, unheard[member] if part == Part.FAILED else part).inc()
@@ -70,7 +74,7 @@ def count_hearing(certificate: Certificate) -> None:
 
 
 def count_reply(member: str, took_s: float) -> None:
-    _replies(member).observe(took_s)
+    by_next_scrape(_replies(member).observe, took_s)
 
 
 def count_confirmation(member: str, same: Collection[bool]) -> None:

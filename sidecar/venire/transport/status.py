@@ -53,7 +53,7 @@ def rpc(
         except Exception as error:
             code, detail = _status_of(error, handler.__name__)
         else:
-            metrics.calls(handler.__name__, "OK").inc()
+            metrics.by_next_scrape(metrics.calls(handler.__name__, "OK").inc)
             return response
         return await context.abort(code, detail)
 
