@@ -1,6 +1,7 @@
 """The threads on which a plain agent answers. A call that hangs is reported, and its turn is given away."""
 
 import logging
+import queue
 import sys
 import threading
 import time
@@ -37,10 +38,11 @@ class AnswerThreads:
         self._turns = turns
         # An agent that takes one query at a time may not be safe on two threads.
         self._most_threads = 1 if turns == 1 else turns * _THREADS_FOR_EACH_TURN
-        self._changed = threading.Condition()
+        self._lock = threading.Lock()
+        self._calls: queue.SimpleQueue[None] = queue.SimpleQueue()  # each wakes one resting thread
         self._waiting: deque[_Job] = deque()
         self._running: dict[int, _Job] = {}  # by thread
-        self._threads = self._hung = 0
+        self._threads = self._resting = self._hung = 0
         self._stopped = threading.Event()
 
     def start(self) -> None:
@@ -51,24 +53,29 @@ class AnswerThreads:
     ) -> Future[T]:
         """`give_up` is told why, if the work gets no thread in time."""
         job = _Job(work, round_id, timeout_s, give_up)
-        with self._changed:
+        with self._lock:
             self._waiting.append(job)
             self._staff()
         return job.future
 
     def stop(self) -> None:
-        with self._changed:
+        with self._lock:
             self._stopped.set()
             while self._waiting:
                 self._waiting.pop().future.cancel()
-            self._changed.notify_all()
+            self._wake(self._resting)
 
     def _staff(self) -> None:
         wanted = min(len(self._running) + len(self._waiting), self._turns + self._hung, self._most_threads)
         while self._threads < wanted:
             self._threads += 1
             threading.Thread(target=self._work, name=f"venire-answer-{self._threads}", daemon=True).start()
-        self._changed.notify(len(self._waiting))
+        self._wake(len(self._waiting))
+
+    def _wake(self, most: int) -> None:
+        for _ in range(min(most, self._resting)):
+            self._resting -= 1
+            self._calls.put(None)
 
     def _work(self) -> None:
         while job := self._next():
@@ -76,24 +83,26 @@ class AnswerThreads:
                 job.future.set_result(job.work())
             except BaseException as error:
                 job.future.set_exception(error)
-            with self._changed:
+            with self._lock:
                 del self._running[threading.get_ident()]
                 self._hung -= job.is_hung
 
     def _next(self) -> _Job | None:
-        with self._changed:
-            while not self._stopped.is_set():
-                if not self._waiting or len(self._running) - self._hung >= self._turns:
-                    self._changed.wait()
-                elif (job := self._waiting.popleft()).future.set_running_or_notify_cancel():
-                    job.began_at = time.monotonic()
-                    self._running[threading.get_ident()] = job
-                    return job
-        return None
+        while True:
+            with self._lock:
+                if self._stopped.is_set():
+                    return None
+                while self._waiting and len(self._running) - self._hung < self._turns:
+                    if (job := self._waiting.popleft()).future.set_running_or_notify_cancel():
+                        job.began_at = time.monotonic()
+                        self._running[threading.get_ident()] = job
+                        return job
+                self._resting += 1
+            self._calls.get()
 
     def _watch(self) -> None:
         while not self._stopped.wait(_WATCH_S):
-            with self._changed:
+            with self._lock:
                 now = time.monotonic()
                 newly_hung, starved, why = self._mark_hung(now), self._take_starved(now), self._why_busy()
                 hung = self._hung

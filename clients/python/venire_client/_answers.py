@@ -1,6 +1,7 @@
 """What an agent is asked, and what it may reply."""
 
 import datetime
+import functools
 import json
 import re
 import uuid
@@ -107,12 +108,13 @@ class Query:
 
 
 def query_of(message: pb.Query) -> Query:
+    question = message.question
     return Query(
-        question=message.question.text,
-        answer_type=_word(round_pb2.AnswerType, message.question.answer_type, "auto"),
-        choices=tuple(message.question.choices),
-        fields=tuple(message.question.fields),
-        schema=schema_of(message.question),
+        question=question.text,
+        answer_type=_word(round_pb2.AnswerType, question.answer_type, "auto"),
+        choices=tuple(question.choices),
+        fields=tuple(question.fields),
+        schema=schema_of(question),
         evidence=evidence_of(message.evidence),
         round_id=message.round_id,
         timeout_s=message.timeout_s,
@@ -126,7 +128,9 @@ def query_of(message: pb.Query) -> Query:
 
 
 def answer_message(query: Query, reply: Reply) -> pb.Answer:
-    if reply is None or isinstance(reply, Abstain):
+    if type(reply) is str:
+        message = pb.Answer(text=reply)
+    elif reply is None or isinstance(reply, Abstain):
         abstain = reply or Abstain()
         message = pb.Answer(abstention=abstain.why, **_usage(abstain))
     else:
@@ -156,8 +160,9 @@ def _usage(reply: Answer | Abstain) -> dict[str, Any]:
 
 
 def action_of(message: pb.Query | round_pb2.Decision) -> Action | None:
-    action = message.action
-    return Action(action.name, _parsed(action.arguments), action.key) if message.HasField("action") else None
+    if not message.HasField("action"):
+        return None
+    return Action(message.action.name, _parsed(message.action.arguments), message.action.key)
 
 
 def schema_of(question: round_pb2.Question) -> Mapping[str, Any] | None:
@@ -201,6 +206,8 @@ def _text(value: Value, query: Query) -> str:
         raise TypeError("An Answer needs a value. To give none, return Abstain or None.")
     if isinstance(value, Enum):
         return _text(value.value, query)
+    if isinstance(value, str):
+        return str(value)
     if isinstance(value, bool) and query.answer_type != "json":
         words = ("refuted", "supported") if query.is_claim else ("no", "yes")
         return words[value]
@@ -208,12 +215,13 @@ def _text(value: Value, query: Query) -> str:
         raise ValueError(f"{value} is no answer.")
     if isinstance(value, datetime.date) and query.answer_type != "json":
         return value.isoformat()
-    text = str(value) if isinstance(value, str | Decimal) else to_json(value)
+    text = str(value) if isinstance(value, Decimal) else to_json(value)
     # As text, 3.142 is three thousand in half of Europe. As a JSON number it has one reading.
     grouped = query.answer_type == "number" and re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", text)
-    return f'{{"answer": {text}}}' if grouped and not isinstance(value, str) else text
+    return f'{{"answer": {text}}}' if grouped else text
 
 
+@functools.lru_cache(maxsize=256)
 def _word(enum: Any, number: int, default: str) -> str:
     """ANSWER_TYPE_YES_NO as yes_no."""
     return enum.Name(number).split("_", 2)[2].lower() if number and number in enum.values() else default

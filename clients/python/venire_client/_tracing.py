@@ -16,12 +16,14 @@ def trace_headers() -> tuple[tuple[str, str], ...]:
     return tuple(headers.items())
 
 
-@contextlib.contextmanager
-def answering_span(parent: TraceContext, round_id: str) -> Iterator[None]:
+def answering_span(parent: TraceContext, round_id: str) -> contextlib.AbstractContextManager[None]:
     """Whatever spans the agent makes while it answers become part of the round's trace."""
-    if not parent.traceparent or not (trace := _api()):
-        yield
-        return
+    trace = parent.traceparent and _api()
+    return _span(trace, parent, round_id) if trace else contextlib.nullcontext()
+
+
+@contextlib.contextmanager
+def _span(trace: Any, parent: TraceContext, round_id: str) -> Iterator[None]:
     context = _w3c().extract({"traceparent": parent.traceparent, "tracestate": parent.tracestate})
     # An error's message may quote the question, so only its type is recorded.
     with trace.get_tracer("venire_client").start_as_current_span(

@@ -1,6 +1,5 @@
 """DSSE envelopes: Ed25519 over the payload's type and its exact bytes."""
 
-import base64
 import binascii
 import hashlib
 from typing import ClassVar, TypeVar
@@ -97,7 +96,7 @@ def _signs(signature: bytes, message: bytes, public_key: bytes) -> bool:
 
 
 def _encode(data: bytes) -> str:
-    return base64.b64encode(data).decode()
+    return binascii.b2a_base64(data, newline=False).decode()
 
 
 def _decode(text: str) -> bytes:

@@ -60,6 +60,11 @@ class Credentials:
         return self._roster
 
     @property
+    def held_roster(self) -> Roster:
+        """With no look at the file. It serves for the versions that it has, as those never change."""
+        return self._roster
+
+    @property
     def tls(self) -> TlsFiles:
         return self._tls.get()
 
@@ -77,12 +82,11 @@ class Credentials:
 
     def key_at(self, version: int) -> SigningKey:
         """The key that this version of the roster lists. An old one serves the rounds that began under it."""
-        self._key_file.get()
         name = self.principal.id
         identity = self._roster.at(version).get(name)
         if identity is None or identity.role != self.principal.role:
             raise UnauthenticatedError(f"The roster has no {self.principal.role} {name!r}.")
-        if identity.public_key not in self._keys:
+        if identity.public_key not in self._keys and self._key_file.get() != identity.public_key:
             raise UnauthenticatedError(
                 f"{self._files.signing_key} is not the key that the roster has for {name!r}."
             )

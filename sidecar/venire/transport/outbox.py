@@ -15,7 +15,8 @@ class Outbox(Generic[M]):
 
     def __init__(self, write: Callable[[M], Awaitable[None]]) -> None:
         self._waiting: dict[str, M] = {}
-        self._filled = asyncio.Event()
+        self._loop = asyncio.get_running_loop()
+        self._filled: asyncio.Future[None] = self._loop.create_future()
         self._task = asyncio.create_task(self._pump(write))
 
     def __len__(self) -> int:
@@ -23,7 +24,8 @@ class Outbox(Generic[M]):
 
     def send(self, round_id: str, message: M) -> None:
         self._waiting[round_id] = message
-        self._filled.set()
+        if not self._filled.done():
+            self._filled.set_result(None)
 
     def withdraw(self, round_id: str) -> bool:
         return self._waiting.pop(round_id, None) is not None
@@ -34,7 +36,8 @@ class Outbox(Generic[M]):
     async def _pump(self, write: Callable[[M], Awaitable[None]]) -> None:
         # Whoever reads the stream sees that it broke, and deals with it.
         with contextlib.suppress(grpc.RpcError, grpc.aio.BaseError, asyncio.InvalidStateError):
-            while await self._filled.wait():
+            while True:
+                await self._filled
                 while self._waiting:
                     await write(self._waiting.pop(next(iter(self._waiting))))
-                self._filled.clear()
+                self._filled = self._loop.create_future()
