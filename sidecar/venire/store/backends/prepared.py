@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from sqlalchemy import Connection, Insert, SelectBase, Update
+from sqlalchemy import Connection, Insert, Select, Update
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import DBAPIError
 
@@ -16,7 +16,9 @@ class Prepared:
     An insert names the `columns` that it fills.
     """
 
-    def __init__(self, statement: SelectBase | Insert | Update, columns: Sequence[str] = ()) -> None:
+    def __init__(
+        self, statement: "Select[*tuple[Any, ...]] | Insert | Update", columns: Sequence[str] = ()
+    ) -> None:
         self._statement = statement
         self._columns = list(columns)
 
