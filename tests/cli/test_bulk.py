@@ -7,7 +7,9 @@ import pytest
 from tests.support.outages import broken, escalate_by_failure, times_asked
 from tests.support.refund_desk import Desk, blocked, unique
 from venire.remote import escalations as remote
+from venire_client import _agent
 from venire_client.v1.escalations_pb2 import PreviewEscalationsRequest
+from venire_client.v1.sidecar_pb2 import Answer
 
 pytestmark = pytest.mark.full  # slow: each command is a process
 
@@ -51,6 +53,19 @@ def test_a_round_whose_members_fail_again_stays_open_and_one_with_every_say_is_n
     assert "Reached consensus: 0. Still open: 1." in run(swarm, "ask-again", failed.round_id[:12])
     assert times_asked(swarm, failed) == {"a": 1, "b": 1, "c": 2, "d": 2}
     assert "either rounds' ids or a filter" in run(swarm, "reject", status=2)
+
+
+def test_each_hearing_is_charged_what_its_failures_spent(swarm, monkeypatch):
+    def costly(query, why):
+        return Answer(round_id=query.round_id, abstention=why, failed=True, tokens=100)
+
+    monkeypatch.setattr(_agent, "failure_message", costly)
+    desk = Desk(swarm)
+    desk.set_policy("[[budget]]", f'panel = "{desk.panel}"', "tokens = 550")
+    round_id = escalate_by_failure(desk).round_id
+    for _ in range(2):  # they break a second time, which is news, and a third, which is none
+        assert "Still open: 1." in run(swarm, "ask-again", round_id)
+    assert "Budget spent" in run(swarm, "ask-again", round_id, status=1)
 
 
 def test_rejecting_by_filter_refuses_each_action_with_the_note(swarm):

@@ -13,6 +13,7 @@ from venire.consensus.rule import Reason
 from venire.consensus.terms import Confirm
 from venire.errors import RefusedError
 from venire.limits import MAX_ASK_AGAIN_S, MAX_HEARINGS
+from venire.rounds.prices import Usage
 
 NEVER_HEARD = (Unheard.UNREACHABLE, Unheard.TIMED_OUT, Unheard.NOT_NEEDED)
 _NO_FAILURE = (Unheard.NOT_NEEDED, Unheard.SUSPENDED)
@@ -83,6 +84,13 @@ def has_news(earlier: Checked, later: Checked) -> bool:
         return said, one.unheard, one.confirmations, one.reason, one.awaited, one.clocks.keys()
 
     return heard(earlier) != heard(later)
+
+
+def calls_only_in(one: Checked, other: Checked) -> list[tuple[str, Usage]]:
+    """What was spent on the ballots of one hearing that the other does not hold."""
+    held = other.certificate.ballots
+    own = (cast.ballot for member, cast in one.ballots.items() if held.get(member) != cast.envelope)
+    return [(b.signer, Usage(b.model, b.tokens, b.input_tokens, b.output_tokens)) for b in own]
 
 
 def is_outage(certificate: Certificate) -> bool:

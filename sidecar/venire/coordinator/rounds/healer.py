@@ -21,7 +21,14 @@ from venire.coordinator.rounds.decisions import DecisionCollector
 from venire.coordinator.rounds.runner import RoundRunner, applicable_policy
 from venire.errors import OverloadedError, UnavailableError, VenireError
 from venire.limits import MAX_HEARINGS_AT_ONCE, MAX_PAGE
-from venire.rounds.hearings import Hearing, has_news, plan_hearing, request_of, require_replaceable
+from venire.rounds.hearings import (
+    Hearing,
+    calls_only_in,
+    has_news,
+    plan_hearing,
+    request_of,
+    require_replaceable,
+)
 from venire.store.database import Database
 from venire.store.rounds import awaited, escalations, search
 from venire.store.rounds.awaited import Awaited
@@ -143,6 +150,8 @@ class Healer:
         later = check_certificate(decided.bundle, self._credentials.roster)
         require_replaceable(earlier, later, time.time())
         if not has_news(earlier, later):
+            if spent := [call for call in calls_only_in(later, earlier) if call[1].tokens]:
+                await self._budget_enforcer.charge(Account(stored.caller, stored.panel), spent, counted=True)
             await self._store.write(rehearing.follow, row, earlier, time.time())
             await asyncio.sleep(0 if row.operator else _FRUITLESS_S)
             return False

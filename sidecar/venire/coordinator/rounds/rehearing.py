@@ -12,9 +12,9 @@ from venire.coordinator.audit.journal import Journal
 from venire.coordinator.labels import grades
 from venire.coordinator.rounds import recorder
 from venire.coordinator.rounds.certifier import Decided
-from venire.rounds.budgets import Charge
+from venire.rounds.budgets import Charge, charge_of
 from venire.rounds.contacts import plan_notices
-from venire.rounds.hearings import Hearing, is_outage, operator_could_ask
+from venire.rounds.hearings import Hearing, calls_only_in, is_outage, operator_could_ask
 from venire.rounds.reports import Summary
 from venire.store.database import Connection
 from venire.store.labels import records as label_records
@@ -41,7 +41,10 @@ def record(connection: Connection, reheard: Reheard, journal: Journal, policy: P
     certificate, stored = decided.certificate, search.find(connection, reheard.row.round_id)
     before = msgspec.json.decode(search.summary_of(connection, stored.id), type=Summary)
     charge, paid = recorder.charge_for(decided, policy.price), before.charge or Charge(before.tokens)
-    tokens, money = max(charge.tokens - paid.tokens, 0), max(charge.money - paid.money, 0.0)
+    # What was paid for a failure that has now been replaced covers nothing of this hearing.
+    lost = charge_of(calls_only_in(reheard.hearing.checked, reheard.checked), {}, policy.price)
+    tokens = max(charge.tokens + lost.tokens - paid.tokens, 0)
+    money = max(charge.money + lost.money - paid.money, 0.0)
     usage.add(connection, Account(stored.caller, stored.panel), now, tokens=tokens, money=money)
     if not stored.open or stored.bundle != reheard.stored:
         return False
