@@ -107,7 +107,11 @@ groups:
           summary: Over a quarter of the rounds of panel {{ $labels.panel }} escalate.
           description: "`venire report` gives the reasons, and each member's part."
       - alert: VenireEscalationBacklog
-        expr: max by (venire_deployment, panel) (venire_escalations_open) > 50
+        # An older coordinator has only the first series.
+        expr: |
+          max by (venire_deployment, panel) (
+            venire_escalations_open - venire_escalations_awaiting_members or venire_escalations_open
+          ) > 50
         for: 15m
         labels: {severity: warning}
         annotations:

@@ -101,7 +101,10 @@ CASES = {
     "VenireEscalationBacklog": (
         {"panel": "p"},
         {'venire_escalations_open panel="p"': both(steady(51))},
-        {'venire_escalations_open panel="p"': both(steady(30))},
+        {
+            'venire_escalations_open panel="p"': both(steady(130)),
+            'venire_escalations_awaiting_members panel="p"': both(steady(100)),
+        },
     ),
     "VenireEscalationWaiting": (
         {"panel": "p"},

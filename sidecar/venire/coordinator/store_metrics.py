@@ -105,13 +105,19 @@ def _escalations(found: Figures, policy: Policy, now: float) -> Iterator[Metric]
     backlog = dict.fromkeys(policy.panels, metrics.Backlog(0, now)) | found.backlog
     yield gauges(
         "venire_escalations_open",
-        "Escalations that wait for a person.",
+        "Escalations that have not ended.",
         "panel",
         ((panel, one.escalations) for panel, one in backlog.items()),
     )
     yield gauges(
+        "venire_escalations_awaiting_members",
+        "Open escalations that will be asked again when their failed members return.",
+        "panel",
+        ((panel, one.awaiting) for panel, one in backlog.items()),
+    )
+    yield gauges(
         "venire_escalation_oldest_age_seconds",
-        "How long the oldest of them has waited.",
+        "How long the oldest open escalation has waited.",
         "panel",
         ((panel, max(0.0, now - one.oldest_at)) for panel, one in backlog.items()),
     )

@@ -14,7 +14,8 @@ from venire.store.incidents import suspects
 from venire.store.incidents.tables import incidents
 from venire.store.memory.entries import chunks
 from venire.store.probes import member_records
-from venire.store.tables import authors, entries, lineage, reviews, rounds
+from venire.store.rounds.awaited import State
+from venire.store.tables import authors, awaited, entries, lineage, reviews, rounds
 
 SAMPLED_ENTRIES = 2_000
 TIMED_INCIDENTS = 100
@@ -28,6 +29,7 @@ _DECODER = msgspec.json.Decoder(Standing)
 class Backlog(NamedTuple):
     escalations: int
     oldest_at: float
+    awaiting: int = 0  # those of them that will be asked again by themselves
 
 
 class Figures(NamedTuple):
@@ -55,7 +57,7 @@ def read(connection: Connection, now: float) -> Figures:
     ancestors = _load(connection, {name for own in sample.values() for name in own.ancestors} - sample.keys())
     phases = select(incidents.c.phase, func.count()).group_by(incidents.c.phase)
     return Figures(
-        backlog=_backlog(connection),
+        backlog=_backlog(connection, now),
         trust={row.name: row.weight for row in connection.execute(select(authors))},
         suspended=member_records.suspended(connection),
         entries=_kept_entries(connection),
@@ -71,9 +73,12 @@ def read(connection: Connection, now: float) -> Figures:
     )
 
 
-def _backlog(connection: Connection) -> dict[str, Backlog]:
+def _backlog(connection: Connection, now: float) -> dict[str, Backlog]:
     query = select(rounds.c.panel, func.count(), func.min(rounds.c.decided_at)).where(rounds.c.open == true())
-    return {panel: Backlog(n, at) for panel, n, at in connection.execute(query.group_by(rounds.c.panel))}
+    found = connection.execute(query.group_by(rounds.c.panel)).all()
+    healing = query.join(awaited).where(awaited.c.state == State.WAITING, awaited.c.until > now)
+    awaiting = {panel: n for panel, n, _ in connection.execute(healing.group_by(rounds.c.panel))}
+    return {panel: Backlog(n, at, awaiting.get(panel, 0)) for panel, n, at in found}
 
 
 def _kept_entries(connection: Connection) -> int:

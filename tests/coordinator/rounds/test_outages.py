@@ -131,6 +131,9 @@ def test_an_outage_is_told_when_it_widens_and_lasts_while_its_agents_raise(tmp_p
 
 
 def test_a_round_that_will_heal_says_whom_it_waits_for_and_later_that_it_was_asked_again(five, caplog):
+    def awaiting():
+        return Scrape(five.layout)("venire_escalations_awaiting_members", panel=desk.panel)
+
     desk = Desk(five, HEALS)
     with absent(five, "d", "e"):
         five.say(True)
@@ -143,7 +146,9 @@ def test_a_round_that_will_heal_says_whom_it_waits_for_and_later_that_it_was_ask
         listed = json.loads(five.cli("escalations", "list", "--json").stdout)
         assert [one["awaited"] for one in listed if one["id"] == round_id] == [["d", "e"]]
         assert "waits for d and e to come back" in five.cli("escalations", "list").stdout
+        eventually(lambda: awaiting() == 1)
     assert ended(five, error.decision).supported
+    eventually(lambda: awaiting() == 0)
     assert "It had escalated, and was asked again" in five.cli("show", round_id).stdout
 
 
