@@ -19,7 +19,7 @@ class Text(msgspec.Struct, frozen=True):
     text: str
 
     def digest(self) -> str:
-        return hmac.digest(self.salt, self.text.encode(), "sha256").hex()
+        return hmac.new(self.salt, self.text.encode(), "sha256").hexdigest()
 
 
 class Bundle(msgspec.Struct, frozen=True, omit_defaults=True):

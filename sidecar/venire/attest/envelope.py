@@ -2,7 +2,9 @@
 
 import binascii
 import hashlib
-from typing import ClassVar, TypeVar
+from collections.abc import Callable
+from functools import cache
+from typing import Any, ClassVar, TypeVar, cast
 
 import msgspec
 from nacl.bindings import crypto_sign_open
@@ -13,6 +15,7 @@ from venire.errors import AttestationError
 
 _MAX_SIGNATURES = 8
 _FROM_URL_SAFE = bytes.maketrans(b"-_", b"+/")
+_decoder: Callable[[Any], msgspec.json.Decoder[Any]] = cache(msgspec.json.Decoder)
 
 
 class Signature(msgspec.Struct, frozen=True):
@@ -74,7 +77,7 @@ def digest(envelope: Envelope) -> str:
 
 def parse(data: bytes | str, kind: type[T], what: str) -> T:
     try:
-        return msgspec.json.decode(data, type=kind)
+        return cast(T, _decoder(kind).decode(data))
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise AttestationError(f"The {what} is malformed: {str(error)[:200]}.") from None
 
