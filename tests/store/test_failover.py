@@ -133,6 +133,21 @@ async def test_a_server_that_hangs_is_left_for_the_promoted_one_and_not_returned
     assert "2 servers take writes" in said(findings, "store", "coordinator", "failure")
 
 
+async def test_the_former_primary_is_not_returned_to_while_the_new_one_is_down(servers):
+    old, new = servers
+    with contextlib.closing(Database(both(servers))) as store:
+        await store.write(shared.put, Key.ERASURE, b"before")
+        old.set(default_transaction_read_only="on", synchronous_standby_names="")
+        new.promote()
+        await store.write(shared.put, Key.ERASURE, b"after")
+        old.set(default_transaction_read_only="off")
+        new.crash()
+        with pytest.raises(UnavailableError, match="is the former primary"):
+            await store.read(shared.get, Key.ERASURE)
+        new.start()
+        assert await seen_by_every_connection(store) == {b"after"}
+
+
 async def test_every_connection_follows_a_pooler_to_the_new_primary(servers):
     old, new = servers
     with run_pgbouncer(old.url()) as pooler, contextlib.closing(Database(pooler.url)) as store:

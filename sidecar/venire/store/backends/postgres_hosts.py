@@ -20,6 +20,7 @@ from venire.store.backends.postgres_session import Server, Session
 from venire.store.backends.postgres_url import hosts_of
 
 _LIBPQS_PREFACE = re.compile(r"^(connection (failed|is bad): )?(connection to server .*? failed: )?")
+_FORMER = "is the former primary, which lacks later writes. To use it anyway, restart the coordinator"
 
 log = structlog.get_logger()
 
@@ -44,10 +45,14 @@ class Hosts:
             except psycopg.Error as error:
                 problems.append(f"{address}: {_cause(error)}" if len(attempts) > 1 else _cause(error))
                 continue
+            if not (session.server.problem or self._follow(session)):
+                session.close()
+                problems.append(f"{address} {_FORMER}")
+                continue
             if readable:
                 readable.close()
             if not session.server.problem:
-                return self._follow(session)
+                return session
             problems.append(f"{address} {session.server.problem}")
             readable = session
         self._problems = "; ".join(problems)
@@ -56,11 +61,10 @@ class Hosts:
         raise psycopg.OperationalError(self._problems)
 
     def look_elsewhere(self) -> None:
-        """The wait may be only a long write, so this never goes back to a server that was left."""
+        """The wait may be only a long write, which goes on unless another server takes writes."""
         for address, attempt in sorted(self._attempts(), key=lambda one: one[0] == self._address):
             with contextlib.suppress(psycopg.Error), contextlib.closing(_open(address, attempt)) as session:
-                if not session.server.problem and session.server not in self._followed:
-                    self._follow(session)
+                if not session.server.problem and session.server != self._primary and self._follow(session):
                     return
 
     def problem_with(self, session: Session, server: Server) -> str:
@@ -85,10 +89,15 @@ class Hosts:
             for one in conninfo_attempts(self._parameters)
         ]
 
-    def _follow(self, session: Session) -> Session:
-        """A connection that stayed on the former primary would read old rows, or wait for ever."""
+    def _follow(self, session: Session) -> bool:
+        """False for a server that was left and has run ever since, as it lacks what was written meanwhile.
+
+        A connection that stayed on the former primary would read old rows, or wait for ever.
+        """
         with self._changing:
             if self._primary not in (None, session.server):
+                if session.server in self._followed:
+                    return False
                 log.warning("store_server_changed", before=self._address, now=session.address)
                 for other in list(self._sessions):
                     other.cut()
@@ -96,7 +105,7 @@ class Hosts:
             self._primary, self._address = session.server, session.address
             self._followed.add(session.server)
             self._sessions.add(session)
-        return session
+        return True
 
 
 def _open(address: str, attempt: dict[str, Any]) -> Session:
