@@ -1,14 +1,15 @@
 """The alerts that findings, incidents and revised decisions owe to their contacts."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
-from sqlalchemy import Connection, delete, insert
+from sqlalchemy import Connection, Row, delete, insert, select
 
 from venire.incidents.alerts import Alert
 from venire.incidents.findings import Severity
 from venire.incidents.settings import IncidentSettings
+from venire.rounds.outages import ENDED
 from venire.store.incidents.tables import alerts
 from venire.store.outbox import Outbox, message_id
 
@@ -20,9 +21,11 @@ class Owed(NamedTuple):
     alert: Alert
 
 
-OUTBOX = Outbox(
-    alerts, lambda row: Owed(row.id, row.contact, row.attempts, msgspec.json.decode(row.record, type=Alert))
-)
+def _owed(row: Row[Any]) -> Owed:
+    return Owed(row.id, row.contact, row.attempts, msgspec.json.decode(row.record, type=Alert))
+
+
+OUTBOX = Outbox(alerts, _owed)
 contacts_due, claim, postpone = OUTBOX.contacts_due, OUTBOX.claim, OUTBOX.postpone  # released names
 
 
@@ -34,4 +37,12 @@ def plan(connection: Connection, alert: Alert, settings: IncidentSettings, also:
 
 
 def finish(connection: Connection, owed: Owed) -> None:
-    connection.execute(delete(alerts).where(alerts.c.id == owed.id))
+    """Retries keep no order, and nobody may hear that an outage lasts after hearing that it is over."""
+    for one in (owed.id, *(_of_same_outage(connection, owed) if owed.alert.event == ENDED else ())):
+        connection.execute(delete(alerts).where(alerts.c.id == one))
+
+
+def _of_same_outage(connection: Connection, owed: Owed) -> list[str]:
+    rows = connection.execute(select(alerts).where(alerts.c.contact == owed.contact, alerts.c.id != owed.id))
+    outage_id = owed.alert.facts["outage_id"]
+    return [row.id for row in rows if _owed(row).alert.facts.get("outage_id") == outage_id]
