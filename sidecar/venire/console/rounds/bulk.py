@@ -57,15 +57,18 @@ async def reject(visit: Visit) -> Response:
     certificates, problems = _certificates(visit), {}
     if not visit.get("understood"):
         raise BadInputError("Tick the box to say that these rejections are final.")
-    for round_id, certificate in certificates.items():
+    for tried, (round_id, certificate) in enumerate(certificates.items()):
         try:
             checked = await visit.operator_calls.round(round_id)
             if digest(checked.bundle.envelope) == certificate:
                 await visit.operator_calls.resolve(checked, None, visit.get("note"))
             else:
                 problems[round_id] = "It was asked again since this page was made."
-        except UnavailableError:
-            raise
+        except UnavailableError as error:
+            raise UnavailableError(
+                f"Rejected before a failure: at least {tried - len(problems):,} of {len(certificates):,}. "
+                f"{error} Reload the page to see what is open now."
+            ) from None
         except VenireError as error:
             problems[round_id] = str(error)
     return _ended(certificates, problems, "Rejected")
