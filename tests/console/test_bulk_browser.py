@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.calls import PATIENCE_S
+from tests.support.calls import PATIENCE_S, Held
 from tests.support.console_browser import PHONE, in_thread
 from tests.support.outages import escalate_by_failure
 from tests.support.patience import eventually
@@ -51,6 +51,22 @@ def test_one_round_is_asked_again_from_its_page_which_then_says_so(served, page)
     served.say(True)
     page.get_by_role("button", name="Ask again").click()
     expect(page.get_by_role("heading", name="It had escalated, and closed itself")).to_be_visible()
+
+
+def test_a_page_says_when_asking_again_brought_no_consensus(served, page):
+    page.goto(f"{served.url}/rounds/{escalate_by_failure(Desk(served)).round_id}")
+    being_asked = page.get_by_role("heading", name="It is being asked again")
+    with Held(False) as held:
+        served.say(held)
+        page.get_by_role("button", name="Ask again").click()
+        expect(being_asked).to_be_visible()
+        page.get_by_label("Note").fill("Kept.")
+    expect(page.get_by_role("alert")).to_contain_text("Asking again brought no consensus")
+    expect(being_asked).to_be_hidden()
+    expect(page.get_by_label("Note")).to_have_value("Kept.")
+    page.get_by_role("radio", name="Reject").check()
+    page.get_by_role("button", name="Sign and reject").click()
+    expect(page.get_by_role("heading", name="Rejected by operator")).to_be_visible()
 
 
 def test_a_decision_is_not_signed_on_ballots_that_the_operator_has_not_seen(served, page):

@@ -43,12 +43,14 @@ async def pulse(visit: Visit) -> Response:
         (visit.get("item"), latest.is_queued) if visit.get("item") else (visit.get("open"), latest.is_open)
     )
     waiting = await visit.waiting()
+    row = await visit.store.read(awaited.find, visit.get("open")) if visit.get("open") else None
     return JSONResponse(
         {
             "waiting": waiting,
             "for_members": await _for_members(visit, waiting),
             "operator": visit.operator_calls.ticket.operator,
             "settled": bool(shown) and not await visit.store.read(waits, shown),
+            "being_asked": bool(row and row.operator),
         }
     )
 

@@ -105,7 +105,7 @@ async function refresh({ whole = false } = {}) {
   if (!response.ok) throw new Error(`HTTP ${response.status}`);
   const page = parse(await response.text());
   const [focused, drafted, wasOpen] = [document.activeElement, fields().filter(isDrafted), watched()];
-  const earlier = $("#draft");
+  const [earlier, wasAsked] = [$("#draft"), $("[data-being-asked]")];
   $("#main").replaceWith(page.querySelector("#main"));
   if (whole) {
     $(".side").replaceWith(page.querySelector(".side"));
@@ -117,12 +117,18 @@ async function refresh({ whole = false } = {}) {
   if (draft) ($("#ended") ?? $(".top")).after(draft);
   if (wasOpen && !watched()) {
     const what = wasOpen.dataset.open ? "This round was settled" : "This left the review queue";
-    const said = make("p", { className: "overtaken", role: "alert", textContent: `${what} while you had it open.` });
-    ($("#ended") ?? $(".top")).before(said);
-    $("#ended")?.focus({ preventScroll: true });
-    said.scrollIntoView();
+    announce(`${what} while you had it open.`);
+  } else if (wasAsked && !$("[data-being-asked]")) {
+    announce("Asking again brought no consensus. Read the ballots before you decide.");
   }
   showAges();
+}
+
+function announce(textContent) {
+  const said = make("p", { className: "overtaken", role: "alert", textContent });
+  ($("#ended") ?? $(".top")).before(said);
+  $("#ended")?.focus({ preventScroll: true });
+  said.scrollIntoView();
 }
 
 function restore(old, focus) {
@@ -171,13 +177,14 @@ async function pulse() {
       trouble = "Your session has ended. Run `venire console` for a new link.";
       return;
     }
-    const { waiting, for_members, operator, settled } = await response.json();
+    const { waiting, for_members, operator, settled, being_asked } = await response.json();
     const shown = $("[data-for-members]")?.dataset.forMembers;
     const recounted = shown !== undefined && shown !== String(for_members ?? shown);
     const changed = recounted || ($("[data-live]") && waiting.join(" ") !== document.body.dataset.waiting);
+    const heard = being_asked === false && $("[data-being-asked]");
     showOperator(operator ?? document.body.dataset.operator); // an older replica names nobody
     if (!$("form[aria-busy]")) {
-      if (settled || changed) await refresh();
+      if (settled || changed || heard) await refresh();
       document.body.dataset.waiting = waiting.join(" ");
     }
     Object.assign($("#count"), { textContent: waiting.length, hidden: !waiting.length });
