@@ -3,10 +3,11 @@
 A label's values come from the code, the roster or the policy, and never from a request.
 """
 
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from functools import cache
 from types import TracebackType
 from typing import Any, TypeVarTuple
@@ -28,6 +29,7 @@ class _Backlog(Collector):
 
     def __init__(self) -> None:
         self._updates: deque[tuple[Callable[..., None], tuple[Any, ...]]] = deque()
+        self._applying = threading.Lock()
 
     def add(self, update: Callable[[*Arguments], None], *arguments: *Arguments) -> None:
         self._updates.append((update, arguments))
@@ -35,8 +37,8 @@ class _Backlog(Collector):
             self.collect()
 
     def collect(self) -> Iterable[Metric]:
-        with suppress(IndexError):  # a scrape's thread and the event loop may both be here
-            while True:
+        with self._applying:  # a scrape's thread and the event loop may both come here
+            while self._updates:
                 update, arguments = self._updates.popleft()
                 update(*arguments)
         return ()
