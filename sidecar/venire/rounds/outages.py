@@ -19,6 +19,7 @@ class Outage(msgspec.Struct, frozen=True, kw_only=True):
     panels: tuple[str, ...] = ()
     told: dict[str, float] = {}  # when each contact last heard
     overdue: bool = False  # its contacts know that some escalations will not close themselves
+    departed: int = 0  # escalations that left it because their members differ, and may still await others
 
 
 class Toll(NamedTuple):
@@ -74,6 +75,7 @@ def while_it_lasts(outage: Outage, toll: Toll, event: str) -> Words:
 
 def once_over(outage: Outage, toll: Toll, away: Collection[str]) -> Words:
     still = f" Still away: {', '.join(sorted(away))}." if away else ""
+    but = ", unless its members differ" if outage.departed else ""
     losses = ["The callers of those that are still open wait."] * bool(toll.left or toll.disagreed)
     losses += ["Rounds have fewer members to spare."] * bool(away)
     asked = ["Bring back those that are still away."] * bool(away)
@@ -83,7 +85,7 @@ def once_over(outage: Outage, toll: Toll, away: Collection[str]) -> Words:
     )
     return Words(
         f"The outage that began at {utc_text(outage.since)} is over. No escalation waits for "
-        f"{', '.join(outage.members)} any longer.{still}",
+        f"{', '.join(outage.members)} any longer{but}.{still}",
         f"Reached consensus: {toll.healed:,}. Heard, with no consensus: {toll.disagreed:,}. "
         f"Could not be asked again: {toll.left:,}. Closed otherwise: {toll.closed:,}.",
         " ".join(losses) or "Nothing.",

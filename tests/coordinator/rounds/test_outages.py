@@ -199,6 +199,17 @@ def test_members_that_return_and_disagree_leave_an_escalation_that_is_announced(
     assert desk.open_escalations() == [escalation.round_id]
 
 
+def test_the_last_alert_counts_a_round_whose_members_differ_while_one_is_still_away(tmp_path, receiver):
+    with run_swarm(write_cluster(tmp_path / "cluster")) as swarm, absent(swarm, "d"):
+        desk = Desk(swarm, HEALS, 'notify = ["ops"]', receiver.contact("ops"))
+        with absent(swarm, "c"):
+            verify(desk, True, True, False, True)
+            assert receiver.take("ops").json["type"] == "outage.began"
+        over = receiver.take("ops", lambda one: one.json["type"] == "outage.ended").json["data"]
+    assert (over["healed"], over["disagreed"]) == (0, 1)
+    assert "for c, d any longer, unless its members differ. Still away: d." in over["happened"]
+
+
 def test_an_escalation_that_the_failed_could_not_cure_awaits_nobody(five):
     with absent(five, "e"):
         escalation = verify(Desk(five, HEALS), True, True, False, False, True, wait_for_all=True)

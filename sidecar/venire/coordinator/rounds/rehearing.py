@@ -12,6 +12,7 @@ from venire.coordinator.audit.journal import Journal
 from venire.coordinator.labels import grades
 from venire.coordinator.rounds import recorder
 from venire.coordinator.rounds.certifier import Decided
+from venire.coordinator.webhooks.outages import note_departure
 from venire.rounds.budgets import Charge, charge_of
 from venire.rounds.contacts import plan_notices
 from venire.rounds.hearings import Hearing, calls_only_in, is_outage, operator_could_ask
@@ -76,6 +77,7 @@ def follow(connection: Connection, began: Awaited, checked: Checked, now: float)
         row = _postponed(row, now)._replace(members=awaited.members_text(certificate.awaited))
         if row.in_outage and not is_outage(certificate):
             row = row._replace(in_outage=False)
+            note_departure(connection)
             notices.plan(connection, row.round_id, plan_notices(certificate.policy.panel, now))
     elif operator_could_ask(checked):
         row = row if row.state == State.DISAGREED else row._replace(state=State.LEFT)

@@ -55,6 +55,13 @@ def read_outage(connection: Connection) -> tuple[Outage | None, list[Count]]:
     return msgspec.json.decode(stored, type=Outage) if stored else None, awaited.outage_counts(connection)
 
 
+def note_departure(connection: Connection) -> None:
+    """An escalation is no longer the outage's, and the last alert must still account for it."""
+    if outage := read_outage(connection)[0]:
+        counted = replace(outage, departed=outage.departed + 1)
+        shared.put(connection, shared.Key.OUTAGE, msgspec.json.encode(counted))
+
+
 def _announce(connection: Connection, policy: Policy, now: float) -> None:
     outage, counts = read_outage(connection)
     outage, due = _advanced(outage, counts, policy, now)
@@ -125,7 +132,7 @@ def _tell(
     away: Collection[str],
     now: float,
 ) -> None:
-    toll, over = _toll(counts), event == outages.ENDED
+    toll, over = _toll(outage, counts), event == outages.ENDED
     words = outages.once_over(outage, toll, away) if over else outages.while_it_lasts(outage, toll, event)
     severity = Severity.LOW if over and not toll.left else Severity.HIGH
     alert = Alert(
@@ -146,8 +153,8 @@ def _members(counts: Iterable[Count]) -> set[str]:
     return {member for count in counts for member in count.members.split()}
 
 
-def _toll(counts: list[Count]) -> Toll:
-    found: Counter[str] = Counter()
+def _toll(outage: Outage, counts: list[Count]) -> Toll:
+    found: Counter[str] = Counter({State.DISAGREED: outage.departed})
     for count in counts:
         found[count.state if count.open or count.state == State.HEALED else "closed"] += count.rounds
     return Toll(*(found[name] for name in Toll._fields))
