@@ -13,6 +13,7 @@ from venire.values.question import AnswerType
 _READ_THEM = "Compare the answers, and the wordings that each member found to differ from its own."
 _BRING_BACK = "Bring the failed members back. `venire doctor` says what is wrong with each."
 _NOT_BY_ITSELF = "The round is not put to them again by itself"
+_REINSTATE = "Once you trust the suspended members, bring them back with `venire member reinstate`."
 _SET_CLOCKS = "Set the clocks right, on the members or on the coordinator."
 _CAUSES: dict[Unheard | Failure, str] = {
     Unheard.UNREACHABLE: "sidecar unreachable",
@@ -45,19 +46,23 @@ def explanation_of(
     if certificate.awaited and not query.request.shadow:
         remedy = f"{_SET_CLOCKS if certificate.clocks else _BRING_BACK} {_what_follows(certificate, query)}"
         advice = remedy if reason == Reason.TOO_FEW_ANSWERS or lost else f"{advice} {remedy}"
-    elif not query.request.shadow and _operator_could_cure(certificate, absences, terms.q):
-        remedy = f"{_BRING_BACK} {_NOT_BY_ITSELF}, so then run {_command(certificate)}."
+    elif not query.request.shadow and (cure := _operators_cure(certificate, absences, terms.q)):
+        remedy = f"{cure} {_NOT_BY_ITSELF}, so then run {_command(certificate)}."
         advice = remedy if reason == Reason.TOO_FEW_ANSWERS else f"{advice} {remedy}"
     return why, advice
 
 
-def _operator_could_cure(certificate: Certificate, absences: Absences, quorum: int) -> bool:
-    """Whether a quorum lacks members that are asked again only at an operator's word."""
+def _operators_cure(certificate: Certificate, absences: Absences, quorum: int) -> str:
+    """What to do first, if a quorum lacks members that are asked again only at an operator's word."""
     causes = list(absences.failed.values())
-    if {_CAUSES[Failure.BROKE_AGAIN], _CAUSES[Unheard.INVALID_BALLOT]}.isdisjoint(causes):
-        return False
     possible = max((len(one.members) for one in certificate.clusters), default=0) + len(absences.not_needed)
-    return possible < quorum <= possible + len(causes) - causes.count(_CAUSES[Unheard.SUSPENDED])
+    if not possible < quorum <= possible + len(causes):
+        return ""
+    broken = len(causes) - causes.count(_CAUSES[Unheard.SUSPENDED])
+    if possible + broken < quorum:
+        return f"{_REINSTATE} {_BRING_BACK}" if broken else _REINSTATE
+    lasting = {_CAUSES[Failure.BROKE_AGAIN], _CAUSES[Unheard.INVALID_BALLOT]}
+    return "" if lasting.isdisjoint(causes) else _BRING_BACK
 
 
 def _command(certificate: Certificate) -> str:

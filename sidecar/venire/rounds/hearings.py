@@ -16,7 +16,6 @@ from venire.limits import MAX_ASK_AGAIN_S, MAX_HEARINGS
 from venire.rounds.prices import Usage
 
 NEVER_HEARD = (Unheard.UNREACHABLE, Unheard.TIMED_OUT, Unheard.NOT_NEEDED)
-_NO_FAILURE = (Unheard.NOT_NEEDED, Unheard.SUSPENDED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,7 +101,7 @@ def is_outage(certificate: Certificate) -> bool:
 
 
 def operator_could_ask(checked: Checked) -> list[str]:
-    """The members whose failure is why it escalated, whether or not they would be asked again unbidden.
+    """The members whose failure or suspension is why it escalated, even if only an operator can ask them.
 
     A certificate of an earlier release does not say whom it awaits.
     """
@@ -110,7 +109,7 @@ def operator_could_ask(checked: Checked) -> list[str]:
     failed = set(certificate.awaited)
     if certificate.reason == Reason.TOO_FEW_ANSWERS:
         silent = {member for member, ballot in checked.ballots.items() if ballot.failure}
-        silent |= {m for m, why in certificate.unheard.items() if why not in _NO_FAILURE}
+        silent |= {m for m, why in certificate.unheard.items() if why != Unheard.NOT_NEEDED}
         possible = len(certificate.roots) + list(certificate.unheard.values()).count(Unheard.NOT_NEEDED)
         if possible < checked.terms.q <= possible + len(silent):
             failed |= silent

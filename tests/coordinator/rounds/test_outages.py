@@ -324,6 +324,21 @@ def test_a_suspension_drops_no_ballot_and_gives_no_second_vote(five):
     assert (ended(five, escalation).dissenters, times_asked(five, escalation)["c"]) == (("c",), 1)
 
 
+def test_a_round_that_suspensions_held_up_says_so_and_is_found_with_the_failed(five):
+    desk = Desk(five, HEALS)
+    try:
+        for name in "de":
+            assert five.cli("member", "suspend", name, "--reason", "Odd.", "--yes").returncode == 0
+        escalation = verify(desk, True)
+    finally:
+        for name in "de":
+            five.cli("member", "reinstate", name)
+    assert "`venire member reinstate`" in escalation.advice
+    assert f"ask-again {escalation.round_id[:12]}" in escalation.advice
+    assert five.cli("escalations", "ask-again", "--failed", "--panel", desk.panel, "--yes").returncode == 0
+    assert ended(five, escalation).supported
+
+
 def test_a_hearing_is_void_if_the_round_expired_or_lost_a_ballot_during_it(five):
     desk = Desk(five, "expire_after_s = 600")
     earlier = checked(five, verify(desk, True, True, False, broken, broken, wait_for_all=True))
