@@ -134,7 +134,7 @@ groups:
           description: Compare the stages in venire_stage_seconds, and the members in venire_member_reply_seconds.
       - alert: VenireMemberFailing
         expr: |
-          sum by (venire_deployment, member) (rate(venire_ballots_total{result=~"unreachable|timed_out|invalid_ballot"}[10m]))
+          sum by (venire_deployment, member) (rate(venire_ballots_total{result=~"unreachable|timed_out|invalid_ballot|agent_failed"}[10m]))
           / sum by (venire_deployment, member) (rate(venire_ballots_total[10m])) > 0.5
         for: 10m
         labels: {severity: warning}

@@ -119,7 +119,8 @@ CASES = {
     "VenireMemberFailing": (
         {"member": "a"},
         {
-            'venire_ballots_total member="a",result="unreachable"': both(rising(3)),
+            'venire_ballots_total member="a",result="unreachable"': both(rising(1)),
+            'venire_ballots_total member="a",result="agent_failed"': both(rising(2)),
             'venire_ballots_total member="a",result="agreed"': both(rising(2)),
         },
         {

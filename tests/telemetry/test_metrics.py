@@ -8,6 +8,7 @@ from cryptography import x509
 
 from tests.support.calls import Held
 from tests.support.metrics import ROOT, Rise, Scrape, rules
+from tests.support.outages import broken
 from tests.support.patience import eventually
 from tests.support.refund_desk import unique
 from tests.support.swarm import VOTERS, fresh, run_swarm, write_cluster
@@ -93,11 +94,14 @@ def test_a_round_counts_its_outcome_its_ballots_and_its_stages(swarm):
             assert rise("venire_stage_seconds_sum", stage=stage) > 0
 
 
-def test_a_member_that_abstains_or_is_late_is_told_apart(swarm):
+def test_a_member_that_abstains_breaks_or_is_late_is_told_apart(swarm):
     rise = Rise(swarm.layout)
     swarm.say("7", "7", None, "7")
     swarm.app.ask(fresh(), wait_for_all=True)
     assert rise("venire_ballots_total", member="c", result="abstained") == 1
+    swarm.say("7", "7", broken, "7")
+    swarm.app.ask(fresh(), wait_for_all=True)
+    assert rise("venire_ballots_total", member="c", result="agent_failed") == 1
     with Held("7") as late:
         swarm.say("7", "7", late, late)
         escalation = swarm.app.ask(fresh(), panel="hasty", wait_for_all=True)
