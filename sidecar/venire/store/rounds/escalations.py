@@ -18,10 +18,11 @@ def require_open(found: StoredRound) -> StoredRound:
         return found
     if found.reason is None:
         raise RefusedError(f"Round {found.id} reached consensus, so there is nothing to resolve.")
-    state = (
-        "is a shadow round, which waits for nobody" if found.shadow else "is resolved already, or has expired"
+    if found.shadow:
+        raise RefusedError(f"Round {found.id} is a shadow round, which waits for nobody.")
+    raise RefusedError(
+        f"Round {found.id} is resolved already, or has expired. `venire show {found.id[:12]}` says how."
     )
-    raise RefusedError(f"Round {found.id} {state}.")
 
 
 def settle(
