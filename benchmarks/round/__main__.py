@@ -1,6 +1,7 @@
 """Prints the table of `make bench-round`, and exits with 1 if a required figure is short."""
 
 import argparse
+import compileall
 import os
 import sys
 import tempfile
@@ -10,6 +11,8 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+import venire
+import venire_client
 from benchmarks.round import cpu, starts, streams, timing
 from benchmarks.round.inbox import figures as inbox_figures
 from benchmarks.round.parity import parity
@@ -149,6 +152,9 @@ def main() -> None:
     trivia = options.data / "trivia.jsonl"
     if options.panels and not trivia.is_file():
         parser.error(f"there is no {trivia}. Name its folder with --data, or give --panels 0.")
+    # As pip does for an install, and did for the libraries. Under PYTHONDONTWRITEBYTECODE no start would.
+    for package in (venire, venire_client):
+        compileall.compile_dir(package.__path__[0], quiet=1)
     print(f"On {os.cpu_count()} cores.\n\n| Work | Measured | Required |\n|---|---|---|")
     all_met = True
     # Not in the system's temporary folder, which may be in memory, where a durable write costs nothing.
