@@ -9,7 +9,7 @@ from venire.attest.check import Checked
 from venire.attest.request import Matter
 from venire.recorded.reader import RecordedAnswer, RecordedRound
 from venire.rounds.labels import LabelHistory
-from venire.rounds.prices import Usage
+from venire.rounds.prices import usage_of
 
 _NO_LABELS = LabelHistory()
 
@@ -43,7 +43,7 @@ def recorded_answer(member: str, verified: VerifiedBallot | None, group: str | N
     if verified is None:
         return RecordedAnswer(member, None, group=group)
     ballot = verified.ballot
-    usage = asdict(Usage(ballot.model, ballot.tokens, ballot.input_tokens, ballot.output_tokens))
+    usage = asdict(usage_of(ballot))
     if ballot.answer is None:
         return RecordedAnswer(member, None, group=group, reason=verified.reason, **usage)
     return RecordedAnswer(

@@ -13,7 +13,7 @@ from venire.consensus.rule import Reason
 from venire.consensus.terms import Confirm
 from venire.errors import RefusedError
 from venire.limits import MAX_ASK_AGAIN_S, MAX_HEARINGS
-from venire.rounds.prices import Usage
+from venire.rounds.prices import Usage, usage_of
 
 NEVER_HEARD = (Unheard.UNREACHABLE, Unheard.TIMED_OUT, Unheard.NOT_NEEDED)
 
@@ -89,7 +89,7 @@ def calls_only_in(one: Checked, other: Checked) -> list[tuple[str, Usage]]:
     """What was spent on the ballots of one hearing that the other does not hold."""
     held = other.certificate.ballots
     own = (cast.ballot for member, cast in one.ballots.items() if held.get(member) != cast.envelope)
-    return [(b.signer, Usage(b.model, b.tokens, b.input_tokens, b.output_tokens)) for b in own]
+    return [(ballot.signer, usage_of(ballot)) for ballot in own]
 
 
 def is_outage(certificate: Certificate) -> bool:

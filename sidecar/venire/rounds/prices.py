@@ -7,6 +7,8 @@ from typing import Annotated
 
 from pydantic import Field
 
+from venire.attest.ballot import Ballot
+from venire.attest.confirmation import Confirmation
 from venire.limits import MAX_LABEL_CHARS, MAX_PRICE
 from venire.names import EVERYONE, admits
 from venire.validation import Strict
@@ -62,3 +64,7 @@ def money_text(amount: float, currency: str) -> str:
     """To two places, and to three significant digits where a round costs less than one unit."""
     places = 2 if amount >= 1 or amount <= 0 else min(2 - int(f"{amount:.2e}".partition("e")[2]), 9)
     return f"{amount:,.{places}f} {currency}"
+
+
+def usage_of(signed: Ballot | Confirmation) -> Usage:
+    return Usage(signed.model, signed.tokens, signed.input_tokens, signed.output_tokens)

@@ -21,7 +21,7 @@ from venire.coordinator.rounds.endings import ConfirmedEnding, JudgedEnding
 from venire.coordinator.rounds.polls import Polls, Renew
 from venire.coordinator.rounds.retries import Retries
 from venire.rounds.deliberation import Judgement
-from venire.rounds.prices import Usage
+from venire.rounds.prices import Usage, usage_of
 from venire.values.question import Question
 from venire_client.v1 import cluster_pb2
 
@@ -76,7 +76,7 @@ class BallotCollector:
     def calls(self) -> list[tuple[str, Usage]]:
         """What each call to a member reported: its ballot, and each of its confirmations."""
         signed = (verified.ballot for verified in self.ballots.values())
-        calls = [(s.signer, Usage(s.model, s.tokens, s.input_tokens, s.output_tokens)) for s in signed]
+        calls = [(s.signer, usage_of(s)) for s in signed]
         return calls + (self._confirming.calls() if self._confirming else [])
 
     def tokens(self) -> dict[str, int]:

@@ -18,7 +18,7 @@ from venire.config.policy import Policy
 from venire.coordinator.links import Link, Links
 from venire.coordinator.rounds.budgets import BudgetEnforcer
 from venire.errors import AttestationError, RefusedError, VenireError
-from venire.rounds.prices import Usage
+from venire.rounds.prices import Usage, usage_of
 from venire.store.database import Database
 from venire.store.rounds import candidates
 from venire.store.rounds.usage import Account
@@ -130,7 +130,5 @@ class CandidateRunner:
             raise RefusedError(
                 f"Candidate {member!r} sent no valid ballot. {response.problem[:300] or error}"
             ) from None
-        said = ballot.ballot
-        return msgspec.json.encode(Trial(signed.envelope, Bundle(bundle.envelope, ballot.texts))), Usage(
-            said.model, said.tokens, said.input_tokens, said.output_tokens
-        )
+        trial = Trial(signed.envelope, Bundle(bundle.envelope, ballot.texts))
+        return msgspec.json.encode(trial), usage_of(ballot.ballot)

@@ -20,7 +20,7 @@ from venire.coordinator.links import Link, Links
 from venire.coordinator.metrics import count_confirmation
 from venire.errors import AttestationError
 from venire.limits import MAX_BALLOT_BYTES, MAX_PROPOSED, MAX_WORDINGS
-from venire.rounds.prices import Usage
+from venire.rounds.prices import Usage, usage_of
 from venire.rounds.replies import Reply
 from venire_client.v1 import cluster_pb2
 
@@ -140,7 +140,7 @@ class ConfirmationCollector:
     def calls(self) -> list[tuple[str, Usage]]:
         """A member that was cut off reports nothing and still costs, so it is charged the median call."""
         signed = [one.confirmation for given in self.confirmations.values() for one in given]
-        calls = [(s.signer, Usage(s.model, s.tokens, s.input_tokens, s.output_tokens)) for s in signed]
+        calls = [(s.signer, usage_of(s)) for s in signed]
         median = sorted((usage for _, usage in calls), key=lambda usage: usage.tokens)[len(calls) // 2 :][:1]
         cut_off = [m for m, why in self.unheard.items() if why in (Unheard.NOT_NEEDED, Unheard.TIMED_OUT)]
         return calls + [(member, usage) for member in cut_off for usage in median]
