@@ -51,13 +51,17 @@ class OutageWatcher:
 
 
 def read_outage(connection: Connection) -> tuple[Outage | None, list[Count]]:
+    return _stored_outage(connection), awaited.outage_counts(connection)
+
+
+def _stored_outage(connection: Connection) -> Outage | None:
     stored = shared.get(connection, shared.Key.OUTAGE)
-    return msgspec.json.decode(stored, type=Outage) if stored else None, awaited.outage_counts(connection)
+    return msgspec.json.decode(stored, type=Outage) if stored else None
 
 
 def note_departure(connection: Connection) -> None:
     """An escalation is no longer the outage's, and the last alert must still account for it."""
-    if outage := read_outage(connection)[0]:
+    if outage := _stored_outage(connection):
         counted = replace(outage, departed=outage.departed + 1)
         shared.put(connection, shared.Key.OUTAGE, msgspec.json.encode(counted))
 
