@@ -138,9 +138,8 @@ class Voter:
         return signed
 
     async def _accept(self, bundle: Bundle, signed_renewal: bytes) -> tuple[Query, Renewal | None]:
-        version, roster = peek(bundle.envelope, Query).roster_version, self._credentials.held_roster
-        if roster.version < version:
-            roster = await self._upstream.roster_at_least(version)
+        version = peek(bundle.envelope, Query).roster_version
+        roster = await self._upstream.roster_at_least(version)
         query = roster.open(bundle.envelope, Query, COORDINATOR, Role.COORDINATOR, version)
         if self._settings.member not in query.committee and self._settings.member not in query.candidates:
             raise AttestationError("This member is not on the query's committee.")

@@ -60,11 +60,6 @@ class Credentials:
         return self._roster
 
     @property
-    def held_roster(self) -> Roster:
-        """With no look at the file. It serves for the versions that it has, as those never change."""
-        return self._roster
-
-    @property
     def tls(self) -> TlsFiles:
         return self._tls.get()
 
