@@ -35,6 +35,12 @@ def both(servers):
     return url_of(server.port for server in servers)
 
 
+def as_plain_role(servers):
+    run_sql(servers[0].url(), "CREATE EXTENSION vector; CREATE ROLE plain LOGIN")
+    run_sql(servers[0].url(), "GRANT CREATE ON SCHEMA public TO plain")
+    return both(servers).replace("venire@", "plain@")
+
+
 def cluster_on(url, folder):
     layout = write_cluster(folder / "cluster")
     configure(layout.config(Role.COORDINATOR, COORDINATOR), store=url)
@@ -133,9 +139,10 @@ async def test_a_server_that_hangs_is_left_for_the_promoted_one_and_not_returned
     assert "2 servers take writes" in said(findings, "store", "coordinator", "failure")
 
 
-async def test_the_former_primary_is_not_returned_to_while_the_new_one_is_down(servers):
+async def test_the_former_primary_is_not_returned_to_even_if_it_withholds_its_timeline(servers):
     old, new = servers
-    with contextlib.closing(Database(both(servers))) as store:
+    run_sql(old.url(), "REVOKE EXECUTE ON FUNCTION pg_control_system FROM PUBLIC")
+    with contextlib.closing(Database(as_plain_role(servers))) as store:
         await store.write(shared.put, Key.ERASURE, b"before")
         old.set(default_transaction_read_only="on", synchronous_standby_names="")
         new.promote()
@@ -146,6 +153,46 @@ async def test_the_former_primary_is_not_returned_to_while_the_new_one_is_down(s
             await store.read(shared.get, Key.ERASURE)
         new.start()
         assert await seen_by_every_connection(store) == {b"after"}
+
+
+async def test_a_former_primary_that_restarts_and_takes_writes_is_passed_over(servers):
+    old, new = servers
+    url = as_plain_role(servers)
+    with contextlib.closing(Database(url)) as store:
+        await store.write(shared.put, Key.ERASURE, b"before")
+        old.set(synchronous_standby_names="")
+        old.crash()
+        new.promote()
+        old.start()  # before the coordinator has noticed anything
+        await store.write(shared.put, Key.ERASURE, b"after")
+        assert run_sql(new.url(), "SELECT value FROM shared WHERE name = 'erasure'") == [(b"after",)]
+        with contextlib.closing(Database(url)) as newcomer:
+            assert await seen_by_every_connection(newcomer) == {b"after"}
+
+        new.crash()
+        with pytest.raises(UnavailableError, match=f"{old.port} is the former primary"):
+            await store.read(shared.get, Key.ERASURE)
+        old.crash()
+        new.start()
+        old.follow(new)
+        new.crash()
+        old.promote()  # a failback by the book
+        assert await seen_by_every_connection(store) == {b"after"}
+
+
+async def test_a_server_that_was_made_anew_is_no_former_primary(servers):
+    old, new = servers
+    old.crash()
+    new.promote()
+    with (
+        run_postgres() as upgraded,  # as after pg_upgrade, it is on its first timeline
+        contextlib.closing(Database(both([new, upgraded]))) as store,
+    ):
+        await store.write(shared.put, Key.ERASURE, b"on the second timeline")
+        with contextlib.closing(Database(upgraded.url())) as copy:
+            await copy.write(shared.put, Key.ERASURE, b"on the first")
+        new.crash()
+        assert await seen_by_every_connection(store) == {b"on the first"}
 
 
 async def test_every_connection_follows_a_pooler_to_the_new_primary(servers):

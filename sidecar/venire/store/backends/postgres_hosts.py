@@ -7,7 +7,7 @@ host, and believes what a pooler remembers of an earlier server.
 import contextlib
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 from weakref import WeakSet
 
@@ -22,6 +22,8 @@ from venire.store.backends.postgres_url import hosts_of
 _LIBPQS_PREFACE = re.compile(r"^(connection (failed|is bad): )?(connection to server .*? failed: )?")
 _FORMER = "is the former primary, which lacks later writes. To use it anyway, restart the coordinator"
 
+_Attempt = tuple[str, dict[str, Any]]  # an address, and the parameters that reach it
+
 log = structlog.get_logger()
 
 
@@ -33,19 +35,20 @@ class Hosts:
         self._primary: Server | None = None
         self._address = ""  # the primary's
         self._followed: set[Server] = set()
+        self._newest: dict[int, int] = {}  # the highest timeline that each system was seen to have
         self._problems = ""  # of each host, when none took writes
 
     def connect(self) -> Session:
         """To the primary. If there is none, to a server that can be read, which is enough for a backup."""
         attempts = sorted(self._attempts(), key=lambda one: one[0] != self._address)
         problems, readable = [], None
-        for address, attempt in attempts:
+        for tried, (address, attempt) in enumerate(attempts, 1):
             try:
                 session = _open(address, attempt)
             except psycopg.Error as error:
                 problems.append(f"{address}: {_cause(error)}" if len(attempts) > 1 else _cause(error))
                 continue
-            if not (session.server.problem or self._follow(session)):
+            if not (session.server.problem or self._follow(session, attempts[tried:])):
                 session.close()
                 problems.append(f"{address} {_FORMER}")
                 continue
@@ -62,10 +65,9 @@ class Hosts:
 
     def look_elsewhere(self) -> None:
         """The wait may be only a long write, which goes on unless another server takes writes."""
-        for address, attempt in sorted(self._attempts(), key=lambda one: one[0] == self._address):
-            with contextlib.suppress(psycopg.Error), contextlib.closing(_open(address, attempt)) as session:
-                if not session.server.problem and session.server != self._primary and self._follow(session):
-                    return
+        for session in _visit(sorted(self._attempts(), key=lambda one: one[0] == self._address)):
+            if not session.server.problem and session.server != self._primary and self._follow(session):
+                return
 
     def problem_with(self, session: Session, server: Server) -> str:
         """Empty if a transaction that began on this server may go on."""
@@ -82,22 +84,23 @@ class Hosts:
             except psycopg.Error as error:
                 yield Host(address, None, _cause(error))
 
-    def _attempts(self) -> list[tuple[str, dict[str, Any]]]:
+    def _attempts(self) -> list[_Attempt]:
         """One for each address of each host. Names are looked up anew, as a failover may move them."""
         return [
             (hosts_of({**one, "host": one.get("hostaddr") or one.get("host")}), one)
             for one in conninfo_attempts(self._parameters)
         ]
 
-    def _follow(self, session: Session) -> bool:
-        """False for a server that was left and has run ever since, as it lacks what was written meanwhile.
-
-        A connection that stayed on the former primary would read old rows, or wait for ever.
-        """
+    def _follow(self, session: Session, untried: Sequence[_Attempt] = ()) -> bool:
+        """False for a former primary. A connection left on one would read old rows, or wait for ever."""
+        is_new = session.server != self._primary
+        rivals = [other.timeline for other in _visit(untried)] if is_new else []
         with self._changing:
+            for system, number in filter(None, [session.timeline, *rivals]):
+                self._newest[system] = max(number, self._newest.get(system, 0))
+            if session.server != self._primary and self._is_former(session):
+                return False
             if self._primary not in (None, session.server):
-                if session.server in self._followed:
-                    return False
                 log.warning("store_server_changed", before=self._address, now=session.address)
                 for other in list(self._sessions):
                     other.cut()
@@ -106,6 +109,18 @@ class Hosts:
             self._followed.add(session.server)
             self._sessions.add(session)
         return True
+
+    def _is_former(self, session: Session) -> bool:
+        """It was left and has run ever since, or one of its standbys has been promoted."""
+        own = session.timeline
+        return session.server in self._followed or (own is not None and own.number < self._newest[own.system])
+
+
+def _visit(attempts: Sequence[_Attempt]) -> Iterator[Session]:
+    """Each host that answers, for one look."""
+    for address, attempt in attempts:
+        with contextlib.suppress(psycopg.Error), contextlib.closing(_open(address, attempt)) as session:
+            yield session
 
 
 def _open(address: str, attempt: dict[str, Any]) -> Session:

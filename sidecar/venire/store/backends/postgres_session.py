@@ -25,6 +25,10 @@ _GREETING = f"""
         set_config('application_name', current_setting('application_name') || '{POOLED}', false)
     END IS NOT NULL
 """
+# The control file's own timeline is the old one until the first checkpoint after a promotion has ended.
+_TIMELINE = (
+    "SELECT system_identifier, left(pg_walfile_name(pg_current_wal_lsn()), 8) FROM pg_control_system()"
+)
 # PgBouncer ends the session of a client that left in a transaction. Another pooler may lend it out again.
 _DROP_STRAY_LOCKS = "SELECT pg_advisory_unlock_all()"
 _PIN = (
@@ -44,9 +48,15 @@ class Server(NamedTuple):
         return "is a standby" if self.is_standby else "is read-only" if self.is_read_only else ""
 
 
+class Timeline(NamedTuple):
+    system: int  # which a primary shares with its standbys
+    number: int  # which a promotion raises, and a restart does not
+
+
 class Session(psycopg.Connection[Any]):
     address = ""
     server: Server  # as it was when this connected
+    timeline: Timeline | None = None  # of a server that takes writes, and tells
     _is_pooled = _is_pinned = False
     _socket: socket.socket | None = None
 
@@ -58,6 +68,8 @@ class Session(psycopg.Connection[Any]):
         self.server = Server(*server)
         if self._is_pooled:
             self.prepare_threshold = None
+        if not self.server.problem:
+            self.timeline = self._timeline()
 
     def begin(self, statement: str, holds_locks: bool) -> Server:
         """Runs the statement, and gives the server that it ran on, as that is now."""
@@ -98,6 +110,15 @@ class Session(psycopg.Connection[Any]):
     @property
     def _in_transaction(self) -> bool:
         return self.info.transaction_status in (TransactionStatus.INTRANS, TransactionStatus.INERROR)
+
+    def _timeline(self) -> Timeline | None:
+        try:
+            system, number = self._last_row(_TIMELINE)
+        except psycopg.Error:
+            if self.closed:
+                raise
+            return None  # a managed service may withhold these functions
+        return Timeline(system, int(number, 16))
 
     def _last_row(self, statements: str) -> Any:
         cursor = self.execute(statements.encode(), prepare=False)
