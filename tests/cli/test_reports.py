@@ -2,8 +2,10 @@
 
 import pytest
 
+from tests.support.outages import broken
 from tests.support.patience import eventually
 from tests.support.refund_desk import SPLIT, Desk, blocked, unique
+from tests.support.swarm import fresh
 from venire_client import Abstain, Answer, BudgetSpentError
 
 
@@ -80,3 +82,13 @@ def test_bad_input_exits_with_2_and_changes_nothing(live, desk, arguments, probl
     ran = live(*arguments, status=2)
     assert problem in ran.err and ran.out == ""
     assert desk.round(result.round_id).answer == "4"
+
+
+def test_a_report_tells_an_agent_that_broke_from_one_that_abstained(live, swarm):
+    desk = Desk(swarm)
+    swarm.say("7", "7", Abstain(), broken)
+    swarm.app.ask(fresh(), panel=desk.panel, wait_for_all=True)
+    shown = " ".join(live("report", "--panel", desk.panel).out.split())
+    assert "abstained failed not needed tokens" in shown
+    assert "c 0 0 0 1 0 0" in shown
+    assert "d 0 0 0 0 1 0" in shown

@@ -10,6 +10,7 @@ LATE, AWAY, INVALID, SUSPENDED = (
     Seat(why, 10, Part.FAILED, Unheard(why))
     for why in ("timed_out", "unreachable", "invalid_ballot", "suspended")
 )
+BROKE = Seat("broke", 10, Part.FAILED)
 REPLIED = AgentCalls(replied_at=11, slowest_reply_s=5)
 
 
@@ -28,6 +29,8 @@ def cut_off(longest_s):
         (Vitals([CUT_OFF, LATE], calls=REPLIED), "recovered", "deadline"),
         (Vitals([INVALID], calls=REPLIED), "failing", "no ballot that checks"),
         (Vitals([AWAY]), "recovered", "could not be reached"),
+        (Vitals([BROKE] * 3, calls=AgentCalls("It raised.", 3)), "failing", "It raised."),
+        (Vitals([BROKE] * 3, calls=AgentCalls()), "recovered", "missed a recent round"),
         (Vitals([SUSPENDED, SUSPENDED, AGREED]), "answering", ""),
         (Vitals([SUSPENDED], problem="It is down.", suspended=True), "suspended", "It is down."),
         (Vitals([CUT_OFF] * 9, calls=REPLIED), "answering", ""),

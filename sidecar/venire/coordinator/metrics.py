@@ -8,9 +8,7 @@ from typing import Any, ParamSpec, TypeVar
 from prometheus_client import Counter, Gauge, Summary
 
 from venire import errors
-from venire.attest.ballot import Ballot
 from venire.attest.certificate import Certificate
-from venire.attest.envelope import peek
 from venire.memory.rulings import GateOutcome
 from venire.memory.standing import State
 from venire.rounds.reports import Part, parts_of
@@ -68,8 +66,7 @@ def _count_round(certificate: Certificate, shadow: bool, took_s: float) -> None:
     stage_seconds("round").observe(took_s)
     quorum = panel.terms(len(certificate.ballots) + len(unheard)).q
     for member, part in parts_of(certificate, quorum).items():
-        broke = part == Part.ABSTAINED and peek(certificate.ballots[member], Ballot).failure
-        _ballots(member, "agent_failed" if broke else unheard[member] if part == Part.FAILED else part).inc()
+        _ballots(member, unheard.get(member, "agent_failed") if part == Part.FAILED else part).inc()
 
 
 def count_hearing(certificate: Certificate) -> None:

@@ -42,7 +42,7 @@ class Seat(NamedTuple):
     round_id: str
     at: float
     part: Part
-    unheard: Unheard | None = None
+    unheard: Unheard | None = None  # None too if its sidecar was heard, and its agent failed
     asked: bool = True
 
 
@@ -126,9 +126,14 @@ def _failure(seat: Seat) -> str:
 
 
 def _is_over(failed: Seat, calls: AgentCalls) -> bool:
-    """The ping has just reached its sidecar. A reply says nothing of whether ballots check again."""
+    """The ping has just reached its sidecar, which tells if its agent still fails.
+
+    A reply says nothing of whether ballots check again.
+    """
     replied = calls.replied_at is not None and calls.replied_at > failed.at
-    return failed.unheard == Unheard.UNREACHABLE or (replied and failed.unheard != Unheard.INVALID_BALLOT)
+    return failed.unheard in (None, Unheard.UNREACHABLE) or (
+        replied and failed.unheard != Unheard.INVALID_BALLOT
+    )
 
 
 def _is_only_slow(calls: AgentCalls | None, awaited: Sequence[Seat]) -> bool:

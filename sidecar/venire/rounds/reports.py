@@ -7,7 +7,9 @@ from enum import StrEnum
 
 import msgspec
 
+from venire.attest.ballot import Ballot
 from venire.attest.certificate import Certificate, Unheard
+from venire.attest.envelope import peek
 from venire.periods import Period
 from venire.rounds.agreement import Lineup
 from venire.rounds.budgets import Charge
@@ -23,7 +25,7 @@ class Part(StrEnum):
     DISSENTED = "dissented"  # against a cluster that had a quorum, or won
     SPLIT = "split"  # answered, in a round where no cluster did
     ABSTAINED = "abstained"
-    FAILED = "failed"  # unreachable, too late, or with a ballot that does not check
+    FAILED = "failed"  # unreachable, too late, with a ballot that does not check, or with a broken agent
     NOT_NEEDED = "not_needed"
 
 
@@ -38,7 +40,10 @@ class Summary(msgspec.Struct, frozen=True):
 
 def parts_of(certificate: Certificate, quorum: int) -> dict[str, Part]:
     first = certificate.clusters[0].members if certificate.clusters else ()
-    parts = dict.fromkeys(certificate.ballots, Part.ABSTAINED)
+    parts = {
+        m: Part.FAILED if m not in certificate.roots and peek(ballot, Ballot).failure else Part.ABSTAINED
+        for m, ballot in certificate.ballots.items()
+    }
     if certificate.reason is None or len(first) >= quorum:
         parts |= dict.fromkeys(certificate.roots, Part.DISSENTED) | dict.fromkeys(first, Part.AGREED)
     else:
