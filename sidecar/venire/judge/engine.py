@@ -9,7 +9,7 @@ from venire.judge.answer import ParsedReply
 from venire.judge.comparison import compare
 from venire.judge.job import AssessmentJob, PairKey, Panel, answered_pairs
 from venire.judge.question import ParsedQuestion, study
-from venire.judge.reader import read, read_typed
+from venire.judge.reader import read
 from venire.judge.regression import Weights, weights_for
 from venire.judge.types import Assessment, Comparison
 from venire.text import english
@@ -18,7 +18,7 @@ from venire.text.oracle import NeedsModelError, NoModels, Oracle
 from venire.text.settings import JudgeSettings
 from venire.text.shared_models import SharedModels
 from venire.values import cldr
-from venire.values.question import AnswerType, Question
+from venire.values.question import Question
 
 if TYPE_CHECKING:
     from venire.text.models import Models
@@ -100,8 +100,6 @@ class Judge:
     def wording(self, question: Question, replies: Sequence[str], needed: int) -> str:
         """The most specific text that `needed` of a cluster's replies each say, else the bare answer."""
         answers = {reply: self.read(question, reply) for reply in set(replies)}
-        if len(answers) == 1 and (stated := answers[replies[0]].stated) and len(replies) >= needed:
-            return stated.text
         return wording.choose(self._asked(question), [answers[reply] for reply in replies], needed)
 
     def reweigh(self, weights: Weights) -> None:
@@ -130,8 +128,7 @@ class Judge:
     def read(self, question: Question, reply: str) -> ParsedReply:
         if known := self._answers.get((question, reply)):
             return known
-        is_typed = question.answer_type is not AnswerType.AUTO
-        found = read_typed(question, reply) if is_typed else read(self._asked(question), reply)
+        found = read(self._asked(question), reply)
         return self._answers.put((question, reply), found, len(reply) + len(question.text) // 16)
 
     def compare(self, key: PairKey, answers: dict[str, ParsedReply], oracle: Oracle) -> Comparison:

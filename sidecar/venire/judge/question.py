@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cache
 from itertools import pairwise
 
 from venire.text import lexicon
@@ -86,8 +87,10 @@ class ParsedQuestion:
 
 
 def study(question: Question) -> ParsedQuestion:
-    # A typed answer is read from its slot and compared as a value, so nothing uses the question's terms.
-    text = normalised(question.text) if question.answer_type is AnswerType.AUTO else ""
+    if question.answer_type is not AnswerType.AUTO:
+        # A typed answer is read from its slot and compared as a value, so nothing uses the question's terms.
+        return replace(_blank(), question=question, tolerance=tolerance_of(question))
+    text = normalised(question.text)
     sentences = split_sentences(text) or [""]
     focus_text = next((sentence for sentence in reversed(sentences) if sentence.endswith("?")), sentences[-1])
     lowered = focus_text.lower()
@@ -111,6 +114,11 @@ def study(question: Question) -> ParsedQuestion:
         tolerance_of(question),
         style,
     )
+
+
+@cache
+def _blank() -> ParsedQuestion:
+    return study(Question(""))
 
 
 def is_english(sentence: Sentence) -> bool:

@@ -22,7 +22,7 @@ _MAX_INTRODUCTION_CHARS = 40
 
 def read(asked: ParsedQuestion, reply: str) -> ParsedReply:
     if asked.question.answer_type is not AnswerType.AUTO:
-        return read_typed(asked.question, reply)
+        return _read_typed(asked.question, reply)
     said = without_reasoning(reply)
     prose, code = split_code(said)
     if code and prose.strip().endswith(":") and len(prose) < _MAX_INTRODUCTION_CHARS:
@@ -35,7 +35,7 @@ def read(asked: ParsedQuestion, reply: str) -> ParsedReply:
     return _read_prose(asked, find_marked(normalised(prose)), code)
 
 
-def read_typed(question: Question, reply: str) -> ParsedReply:
+def _read_typed(question: Question, reply: str) -> ParsedReply:
     found = read_answer(question, reply)
     return ParsedReply(Reading(found.text), stated=found) if isinstance(found, Stated) else abstain(found.why)
 
