@@ -14,7 +14,7 @@ from venire.store.incidents import suspects
 from venire.store.incidents.tables import incidents
 from venire.store.memory.entries import chunks
 from venire.store.probes import member_records
-from venire.store.rounds.awaited import State
+from venire.store.rounds.awaited import heals
 from venire.store.tables import authors, awaited, entries, lineage, reviews, rounds
 
 SAMPLED_ENTRIES = 2_000
@@ -76,7 +76,7 @@ def read(connection: Connection, now: float) -> Figures:
 def _backlog(connection: Connection, now: float) -> dict[str, Backlog]:
     query = select(rounds.c.panel, func.count(), func.min(rounds.c.decided_at)).where(rounds.c.open == true())
     found = connection.execute(query.group_by(rounds.c.panel)).all()
-    healing = query.join(awaited).where(awaited.c.state == State.WAITING, awaited.c.until > now)
+    healing = query.join(awaited).where(heals(now))
     awaiting = {panel: n for panel, n, _ in connection.execute(healing.group_by(rounds.c.panel))}
     return {panel: Backlog(n, at, awaiting.get(panel, 0)) for panel, n, at in found}
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, false, func, insert, or_, select, true, update
+from sqlalchemy import ColumnElement, Connection, delete, false, func, insert, or_, select, true, update
 
 from venire.store.tables import awaited, rounds
 
@@ -76,9 +76,14 @@ def member_sets(connection: Connection, now: float) -> list[str]:
     return list(connection.scalars(query.with_only_columns(_ROW.members).distinct()))
 
 
+def heals(now: float) -> ColumnElement[bool]:
+    """Whether a row's round, while it is open, will be asked again unbidden."""
+    return (_ROW.state == State.WAITING) & (_ROW.until > now)
+
+
 def members_by_round(connection: Connection, now: float, round_ids: Collection[str]) -> dict[str, list[str]]:
     """Of those among them that will be asked again unbidden."""
-    query = _OPEN.where(_ROW.state == State.WAITING, _ROW.until > now, _ROW.round_id.in_(round_ids))
+    query = _OPEN.where(heals(now), _ROW.round_id.in_(round_ids))
     return {row.round_id: row.members.split() for row in connection.execute(query)}
 
 
