@@ -155,7 +155,7 @@ async def test_the_former_primary_is_not_returned_to_even_if_it_withholds_its_ti
         assert await seen_by_every_connection(store) == {b"after"}
 
 
-async def test_a_former_primary_that_restarts_and_takes_writes_is_passed_over(servers):
+async def test_a_former_primary_that_restarts_and_takes_writes_is_passed_over(servers, tmp_path):
     old, new = servers
     url = as_plain_role(servers)
     with contextlib.closing(Database(url)) as store:
@@ -168,6 +168,8 @@ async def test_a_former_primary_that_restarts_and_takes_writes_is_passed_over(se
         assert run_sql(new.url(), "SELECT value FROM shared WHERE name = 'erasure'") == [(b"after",)]
         with contextlib.closing(Database(url)) as newcomer:
             assert await seen_by_every_connection(newcomer) == {b"after"}
+        findings = await examined(url, tmp_path)
+        assert f"Stop the former primary, 127.0.0.1:{old.port}, and" in said(findings, "store")
 
         new.crash()
         with pytest.raises(UnavailableError, match=f"{old.port} is the former primary"):

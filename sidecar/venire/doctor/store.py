@@ -83,10 +83,14 @@ def _of_hosts(found: "Inspection") -> Iterator[Diagnosis]:
             "Promote a standby, or point `store` at the primary. The URL can list every server.",
         )
     elif len(primaries) > 1:
+        timelines = [host.timeline for host in found.hosts]
+        former = [h.address for h in found.hosts if h.timeline and any(map(h.timeline.precedes, timelines))]
+        named = f", {', '.join(former)}," if former else ","
         yield _ABOUT.failure(
             f"{len(primaries)} servers take writes: {', '.join(primaries.values())}. Replicas on different "
             "servers do not see each other's decisions.",
-            "Stop the former primary, and bring it back as a standby.",
+            f"Stop the former primary{named} and bring it back as a standby. Back it up first, as it may "
+            "hold decisions that the other lacks.",
         )
     elif silent and "," in found.name:  # one name may well have an address at which nothing listens
         yield _ABOUT.warning(" ".join(silent), "Start it, or take it out of `store`.")

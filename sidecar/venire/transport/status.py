@@ -104,7 +104,7 @@ def error_of(failure: grpc.aio.AioRpcError, address: str) -> errors.VenireError:
     code, detail = failure.code(), failure.details() or ""
     if code in (StatusCode.UNAVAILABLE, StatusCode.CANCELLED, StatusCode.DEADLINE_EXCEEDED):
         return errors.UnavailableError(
-            f"The coordinator at {address} is not available. Start it, and try again. ({detail})"
+            f"The coordinator at {address} is not available. If it has stopped, start it. ({detail})"
         )
     if code == StatusCode.UNIMPLEMENTED:
         return errors.RefusedError(f"The coordinator at {address} is too old for this call. Upgrade it.")

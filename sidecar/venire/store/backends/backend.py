@@ -9,12 +9,21 @@ from sqlalchemy.exc import DBAPIError
 from venire.errors import UnavailableError
 
 
+class Timeline(NamedTuple):
+    system: int  # which a primary shares with its standbys
+    number: int  # which a promotion raises, and a restart does not
+
+    def precedes(self, other: "Timeline | None") -> bool:
+        return other is not None and self.system == other.system and self.number < other.number
+
+
 class Host(NamedTuple):
     """One of the addresses that a store's URL stands for."""
 
     address: str
     server: str | None  # the same for two addresses of one server. None if it does not answer
     problem: str  # why it takes no writes
+    timeline: Timeline | None = None
 
 
 class Backend(Protocol):

@@ -15,12 +15,15 @@ import psycopg
 import structlog
 from psycopg.conninfo import conninfo_attempts
 
-from venire.store.backends.backend import Host
+from venire.store.backends.backend import Host, Timeline
 from venire.store.backends.postgres_session import Server, Session
 from venire.store.backends.postgres_url import hosts_of
 
 _LIBPQS_PREFACE = re.compile(r"^(connection (failed|is bad): )?(connection to server .*? failed: )?")
-_FORMER = "is the former primary, which lacks later writes. To use it anyway, restart the coordinator"
+_FORMER = (
+    "is the former primary, which lacks later writes. Bring the new one back. A coordinator that restarts "
+    "before then takes the former, where a used approval can run its action again"
+)
 
 _Attempt = tuple[str, dict[str, Any]]  # an address, and the parameters that reach it
 
@@ -35,7 +38,7 @@ class Hosts:
         self._primary: Server | None = None
         self._address = ""  # the primary's
         self._followed: set[Server] = set()
-        self._newest: dict[int, int] = {}  # the highest timeline that each system was seen to have
+        self._timelines: set[Timeline | None] = set()  # of every server that was seen to take writes
         self._problems = ""  # of each host, when none took writes
 
     def connect(self) -> Session:
@@ -80,7 +83,7 @@ class Hosts:
         for address, attempt in self._attempts():
             try:
                 with contextlib.closing(_open(address, attempt)) as session:
-                    yield Host(address, session.server.started_at, session.server.problem)
+                    yield Host(address, session.server.started_at, session.server.problem, session.timeline)
             except psycopg.Error as error:
                 yield Host(address, None, _cause(error))
 
@@ -96,8 +99,7 @@ class Hosts:
         is_new = session.server != self._primary
         rivals = [other.timeline for other in _visit(untried)] if is_new else []
         with self._changing:
-            for system, number in filter(None, [session.timeline, *rivals]):
-                self._newest[system] = max(number, self._newest.get(system, 0))
+            self._timelines.update([session.timeline, *rivals])
             if session.server != self._primary and self._is_former(session):
                 return False
             if self._primary not in (None, session.server):
@@ -113,7 +115,9 @@ class Hosts:
     def _is_former(self, session: Session) -> bool:
         """It was left and has run ever since, or one of its standbys has been promoted."""
         own = session.timeline
-        return session.server in self._followed or (own is not None and own.number < self._newest[own.system])
+        return session.server in self._followed or (
+            own is not None and any(map(own.precedes, self._timelines))
+        )
 
 
 def _visit(attempts: Sequence[_Attempt]) -> Iterator[Session]:

@@ -12,6 +12,7 @@ import psycopg
 from psycopg.pq import TransactionStatus
 
 from venire.limits import STORE_SILENCE_S
+from venire.store.backends.backend import Timeline
 
 POOLED = " (pooled)"  # added to `application_name`, as such a session outlives its client
 
@@ -46,11 +47,6 @@ class Server(NamedTuple):
     def problem(self) -> str:
         """Empty if it takes writes."""
         return "is a standby" if self.is_standby else "is read-only" if self.is_read_only else ""
-
-
-class Timeline(NamedTuple):
-    system: int  # which a primary shares with its standbys
-    number: int  # which a promotion raises, and a restart does not
 
 
 class Session(psycopg.Connection[Any]):
