@@ -74,8 +74,12 @@ def panel_warnings(panel: Panel, voters: Groups, members: Collection[str]) -> It
         if problem := problems[seats]:
             stuck.setdefault(problem, []).append(caller)
     for problem, these in stuck.items():
-        when = "" if len(these) == len(callers) else f" when {' or '.join(these[:8])} asks"
-        yield f"Panel {panel.name!r} can never reach consensus{when}{problem}"
+        yield f"Panel {panel.name!r} can never reach consensus{when_asked(these, callers)}{problem}"
+
+
+def when_asked(these: Sequence[str], callers: Collection[str]) -> str:
+    """The clause that narrows a warning to the callers for whom it holds."""
+    return "" if len(these) == len(callers) else f" when {' or '.join(these[:8])} asks"
 
 
 def _problem(panel: Panel, committee: Groups) -> str | None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 
 from venire.attest.roster import Roster
-from venire.consensus.committee import Groups, draw_committee, draw_for_callers
+from venire.consensus.committee import Groups, draw_committee, draw_for_callers, when_asked
 from venire.consensus.terms import Panel, Stakes
 from venire.errors import DeniedError
 from venire.names import admits
@@ -54,7 +54,10 @@ class CommitteeSelector:
         drawn = draw_for_callers(panel, roster.voters, callers, self._last(panel))
         committees = list(dict.fromkeys(map(frozenset, drawn.values())))
         if weakened := [committee for committee in committees if committee & self.suspended]:
-            yield self._weakening(panel, min(weakened, key=lambda committee: self._spare(panel, committee)))
+            worst = min(weakened, key=lambda committee: self._spare(panel, committee))
+            spare = self._spare(panel, worst)
+            these = [caller for caller, committee in drawn.items() if self._spare(panel, committee) <= spare]
+            yield self._weakening(panel, worst, when_asked(these, callers))
         rates = (self.disagreement(panel, committee) for committee in committees)
         if (least := min((rate for rate in rates if rate is not None), default=1.0)) < panel.min_disagreement:
             yield (
@@ -68,7 +71,7 @@ class CommitteeSelector:
     def _spare(self, panel: Panel, committee: Collection[str]) -> int:
         return len(set(committee) - self.suspended) - panel.terms(len(committee)).q
 
-    def _weakening(self, panel: Panel, committee: Collection[str]) -> str:
+    def _weakening(self, panel: Panel, committee: Collection[str], when: str) -> str:
         terms, spare = panel.terms(len(committee)), self._spare(panel, committee)
         effect = (
             f"it can now bear {spare} more silent or dissenting, down from {terms.n - terms.q}"
@@ -77,6 +80,6 @@ class CommitteeSelector:
         )
         return (
             f"Panel {panel.name!r} still needs {terms.q} of {terms.n}, with "
-            f"{', '.join(sorted(self.suspended.intersection(committee)))} suspended: {effect}. "
+            f"{', '.join(sorted(self.suspended.intersection(committee)))} suspended: {effect}{when}. "
             "Add a member, or reinstate one."
         )
