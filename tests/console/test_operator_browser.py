@@ -41,6 +41,15 @@ def test_on_a_phone_the_action_stays_in_view_and_the_button_says_what_it_signs(s
     expect(page.get_by_role("heading", name="Approved by operator")).to_be_in_viewport()
     expect(page.get_by_role("heading", name="The action has not run yet")).to_be_visible()
     assert desk.guard()(420) == 420
+    expect(page.get_by_role("heading", name="The action ran")).to_be_visible()
+
+
+def test_an_open_page_says_when_its_approval_lapses(served, page):
+    page.goto(f"{served.url}/rounds/{Desk(served, 'approval_ttl_s = 4').escalate().round_id}")
+    page.get_by_role("radio", name="Approve").check()
+    page.get_by_role("button", name="Sign and approve").click()
+    expect(page.get_by_role("heading", name="Approved by operator")).to_be_visible()
+    expect(page.get_by_text("The approval lapsed unused")).to_be_visible(timeout=20_000)
 
 
 def test_when_a_colleague_settles_first_the_page_says_who_did_what_and_keeps_the_draft(

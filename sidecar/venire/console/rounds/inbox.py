@@ -44,6 +44,7 @@ async def pulse(visit: Visit) -> Response:
     )
     waiting = await visit.waiting()
     row = await visit.store.read(awaited.find, visit.get("open")) if visit.get("open") else None
+    unused = visit.get("unused")
     return JSONResponse(
         {
             "waiting": waiting,
@@ -51,6 +52,7 @@ async def pulse(visit: Visit) -> Response:
             "operator": visit.operator_calls.ticket.operator,
             "settled": bool(shown) and not await visit.store.read(waits, shown),
             "being_asked": bool(row and row.operator),
+            "used": bool(unused and await visit.store.read(latest.approval_used_at, unused)),
         }
     )
 

@@ -119,7 +119,7 @@ async function refresh({ whole = false } = {}) {
     const what = wasOpen.dataset.open ? "This round was settled" : "This left the review queue";
     announce(`${what} while you had it open.`);
   } else if (wasAsked && !$("[data-being-asked]")) {
-    announce("Asking again brought no consensus. Read the ballots before you decide.");
+    announce("Asking again brought no consensus. See who answered, and what, before you decide.");
   }
   showAges();
 }
@@ -172,19 +172,21 @@ async function pulse() {
   let trouble = "";
   try {
     const { open = "", item = "" } = watched()?.dataset ?? {};
-    const response = await get(`/pulse?open=${open}&item=${item}`, PATIENCE_MS);
+    const unused = $("[data-unused]")?.dataset.unused ?? "";
+    const response = await get(`/pulse?open=${open}&item=${item}&unused=${unused}`, PATIENCE_MS);
     if (response.status === 401) {
       trouble = "Your session has ended. Run `venire console` for a new link.";
       return;
     }
-    const { waiting, for_members, operator, settled, being_asked } = await response.json();
+    const { waiting, for_members, operator, settled, being_asked, used } = await response.json();
     const shown = $("[data-for-members]")?.dataset.forMembers;
     const recounted = shown !== undefined && shown !== String(for_members ?? shown);
     const changed = recounted || ($("[data-live]") && waiting.join(" ") !== document.body.dataset.waiting);
     const heard = being_asked === false && $("[data-being-asked]");
+    const lapsed = Date.parse($("[data-unused] time")?.dateTime) <= Date.now();
     showOperator(operator ?? document.body.dataset.operator); // an older replica names nobody
     if (!$("form[aria-busy]")) {
-      if (settled || changed || heard) await refresh();
+      if (settled || changed || heard || used || lapsed) await refresh();
       document.body.dataset.waiting = waiting.join(" ");
     }
     Object.assign($("#count"), { textContent: waiting.length, hidden: !waiting.length });
