@@ -92,7 +92,8 @@ def test_the_inbox_tells_those_that_wait_for_members_from_those_for_a_person(ser
     row = page.locator(f".urgent [href='/rounds/{failed.round_id}']")
     expect(row).to_contain_text("waits for c, d to come back")
     expect(page.locator("[data-live]")).to_contain_text("asked again when they return: 1. For a person")
-    assert in_thread(served.cli, "escalations", "ask-again", failed.round_id).returncode == 0
+    asked = in_thread(served.cli, "escalations", "ask-again", failed.round_id, "--operator", "operator")
+    assert asked.returncode == 0, asked.stderr
     expect(row).not_to_contain_text("waits for")
     expect(page.locator("[data-live]")).to_contain_text("for a person to settle, the oldest first")
     in_thread(served.resolve, failed.round_id, None)

@@ -62,7 +62,7 @@ def test_an_agent_that_raises_is_failing_and_one_that_abstains_is_not(operator):
     shows_health(operator, "e", "abstaining", "gave no answer")
     operator.swarm.say("4")
     operator.ask(wait_for_all=True)
-    shows_health(operator, "d", "answering")
+    shows_health(operator, "d", "recovered", "It missed a recent round")
 
 
 def test_an_agent_that_hangs_is_failing_though_no_round_waits_for_it(operator):
