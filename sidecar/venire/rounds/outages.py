@@ -79,7 +79,7 @@ def once_over(outage: Outage, toll: Toll, away: Collection[str]) -> Words:
     losses = ["The callers of those that are still open wait."] * bool(toll.left or toll.disagreed)
     losses += ["Rounds have fewer members to spare."] * bool(away)
     asked = ["Bring back those that are still away."] * bool(away)
-    asked += [f"Settle those that are left open. To preview them, run: {_TO_ASK_AGAIN}"] * bool(toll.left)
+    asked += [f"Settle those that are left open. To ask them again, run: {_TO_ASK_AGAIN}"] * bool(toll.left)
     asked += ["Settle those on which the members differ. Each was announced by itself."] * bool(
         toll.disagreed
     )

@@ -145,7 +145,7 @@ def test_a_round_that_will_heal_says_whom_it_waits_for_and_later_that_it_was_ask
         assert "It waits for d, e." in shown and "until an operator" not in shown
         listed = json.loads(five.cli("escalations", "list", "--json").stdout)
         assert [one["awaited"] for one in listed if one["id"] == round_id] == [["d", "e"]]
-        assert "waits for d and e to come back" in five.cli("escalations", "list").stdout
+        assert "waits for d, e to come back" in five.cli("escalations", "list").stdout
         eventually(lambda: awaiting() == 1)
     assert ended(five, error.decision).supported
     eventually(lambda: awaiting() == 0)

@@ -70,7 +70,7 @@ def list_escalations(
         return
     for item in found:
         state = f"open for {_age(item.decided_at)}" if item.open else "closed"
-        state += f", waits for {' and '.join(item.awaited)} to come back" if item.awaited else ""
+        state += f", waits for {', '.join(item.awaited)} to come back" if item.awaited else ""
         state += f", expires at {utc_text(item.expires_at)}" if item.expires_at else ""
         say(
             f"{item.round_id[:12]}  {item.reason}, {state}, asked by {item.caller} of panel {item.panel}",
@@ -140,7 +140,8 @@ def operator_config(folder: Path | None, who: str | None) -> Path:
     if who in present or (who is None and len(present) == 1):
         return layout.config(Role.OPERATOR, who or present[0])
     raise BadInputError(
-        f"Say who you are with --operator. {layout.root} has the keys of: {', '.join(present) or 'nobody'}."
+        f"Say who you are with --operator. {layout.root.absolute()} has the keys of: "
+        f"{', '.join(present) or 'nobody'}."
     )
 
 
