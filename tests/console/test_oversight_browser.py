@@ -1,6 +1,7 @@
 """Members' health, previews and incidents, as an operator meets them in Chromium and in the CLI."""
 
 import re
+import time
 
 import pytest
 from playwright.sync_api import expect
@@ -66,8 +67,11 @@ def test_an_agent_that_raises_is_failing_and_one_that_abstains_is_not(operator):
 
 
 def test_an_agent_that_hangs_is_failing_though_no_round_waits_for_it(operator):
-    operator.ask(wait_for_all=True)
+    began = time.monotonic()
+    operator.ask(20, wait_for_all=True)  # as many as a sidecar times, so its slowest reply is among them
+    longer_than_any_s = time.monotonic() - began
     with Held("4") as operator.swarm.replies["e"]:
+        operator.swarm.replies["d"] = lambda _: time.sleep(2 * longer_than_any_s) or "4"
         assert [one.unheard for one in operator.ask(3)] == [{"e": "not_needed"}] * 3
         shows_health(operator, "e", "failing", "It seems to hang")
 
