@@ -84,7 +84,7 @@ def _of_hosts(found: "Inspection") -> Iterator[Diagnosis]:
         )
     elif len(primaries) > 1:
         timelines = [host.timeline for host in found.hosts]
-        former = [h.address for h in found.hosts if h.timeline and any(map(h.timeline.precedes, timelines))]
+        former = [h.address for h in found.hosts if h.timeline and h.timeline.precedes_any(timelines)]
         named = f", {', '.join(former)}," if former else ","
         yield _ABOUT.failure(
             f"{len(primaries)} servers take writes: {', '.join(primaries.values())}. Replicas on different "

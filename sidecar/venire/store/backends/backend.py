@@ -1,5 +1,6 @@
 """What differs between SQLite and PostgreSQL, and how a failure of either reads."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -13,8 +14,8 @@ class Timeline(NamedTuple):
     system: int  # which a primary shares with its standbys
     number: int  # which a promotion raises, and a restart does not
 
-    def precedes(self, other: "Timeline | None") -> bool:
-        return other is not None and self.system == other.system and self.number < other.number
+    def precedes_any(self, others: Iterable["Timeline | None"]) -> bool:
+        return any(system == self.system and number > self.number for system, number in filter(None, others))
 
 
 class Host(NamedTuple):

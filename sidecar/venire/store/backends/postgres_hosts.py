@@ -38,7 +38,7 @@ class Hosts:
         self._primary: Server | None = None
         self._address = ""  # the primary's
         self._followed: set[Server] = set()
-        self._timelines: set[Timeline | None] = set()  # of every server that was seen to take writes
+        self._timelines: frozenset[Timeline | None] = frozenset()  # of each server seen to take writes
         self._problems = ""  # of each host, when none took writes
 
     def connect(self) -> Session:
@@ -96,10 +96,10 @@ class Hosts:
 
     def _follow(self, session: Session, untried: Sequence[_Attempt] = ()) -> bool:
         """False for a former primary. A connection left on one would read old rows, or wait for ever."""
-        is_new = session.server != self._primary
-        rivals = [other.timeline for other in _visit(untried)] if is_new else []
+        is_known = session.server == self._primary or self._is_former(session)
+        rivals = [] if is_known else [other.timeline for other in _visit(untried)]
         with self._changing:
-            self._timelines.update([session.timeline, *rivals])
+            self._timelines |= {session.timeline, *rivals}
             if session.server != self._primary and self._is_former(session):
                 return False
             if self._primary not in (None, session.server):
@@ -115,9 +115,7 @@ class Hosts:
     def _is_former(self, session: Session) -> bool:
         """It was left and has run ever since, or one of its standbys has been promoted."""
         own = session.timeline
-        return session.server in self._followed or (
-            own is not None and any(map(own.precedes, self._timelines))
-        )
+        return session.server in self._followed or (own is not None and own.precedes_any(self._timelines))
 
 
 def _visit(attempts: Sequence[_Attempt]) -> Iterator[Session]:
