@@ -52,11 +52,12 @@ class CommitteeSelector:
         """For the caller who fares worst."""
         callers = [m for m in roster.members if admits(panel.callers, m) and m not in self.suspended]
         drawn = draw_for_callers(panel, roster.voters, callers, self._last(panel))
-        committees = list(dict.fromkeys(map(frozenset, drawn.values())))
+        seated = {caller: frozenset(committee) for caller, committee in drawn.items()}
+        committees = list(dict.fromkeys(seated.values()))
         if weakened := [committee for committee in committees if committee & self.suspended]:
-            worst = min(weakened, key=lambda committee: self._spare(panel, committee))
-            spare = self._spare(panel, worst)
-            these = [caller for caller, committee in drawn.items() if self._spare(panel, committee) <= spare]
+            spare = {committee: self._spare(panel, committee) for committee in committees}
+            worst = min(weakened, key=spare.__getitem__)
+            these = [caller for caller, committee in seated.items() if spare[committee] <= spare[worst]]
             yield self._weakening(panel, worst, when_asked(these, callers))
         rates = (self.disagreement(panel, committee) for committee in committees)
         if (least := min((rate for rate in rates if rate is not None), default=1.0)) < panel.min_disagreement:
